@@ -47,7 +47,7 @@ INSERT INTO err (d) VALUES (5);
 =! TYPE_MISMATCH 1:29
 
 -- What Oracle has and Granary lacks is refused by name.
-GRANT SELECT ON err TO admin;
+AUDIT SELECT ON err;
 =! NOT_SUPPORTED 1:1
 ALTER SESSION SET nls_sort = binary_ci;
 =! NOT_SUPPORTED 1:19

@@ -8,7 +8,7 @@ linkStatement
     | DROP PUBLIC? DATABASE LINK (IF EXISTS)? qualifiedName                                     # dropLink
     ;
 
-linkLogin : CONNECT TO user = identifier IDENTIFIED BY password = identifier ;
+linkLogin : CONNECT TO user = identifier IDENTIFIED BY password ;
 
 atLink : '@' qualifiedName ;
 

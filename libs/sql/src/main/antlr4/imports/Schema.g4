@@ -41,7 +41,7 @@ constraintState
 onDelete : ON DELETE (CASCADE | SET NULL) ;
 usingIndex : USING INDEX (indexProperty+ | existingIndex | '(' indexDefinition ')')? ;
 existingIndex : (identifier '.')? plainName ;
-plainName : IDENTIFIER | QUOTED_IDENTIFIER ;
+plainName : IDENTIFIER | QUOTED_IDENTIFIER | securityWord ;
 indexFate : (KEEP | DROP) INDEX ;
 
 indexDefinition

@@ -196,6 +196,33 @@ paths:
                   token: {type: string}
                   expiresInSeconds: {type: integer}
         default: {$ref: '#/components/responses/Failure'}
+  /v1/api-tokens/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    put:
+      operationId: createApiToken
+      summary: Make a long-lived bearer token for the caller
+      description: It needs a password or an OIDC token, and ends early if the user's password is set.
+      parameters:
+        - {name: days, in: query, schema: {type: integer, minimum: 1, maximum: 3650, default: 90}}
+      responses:
+        '201':
+          description: The token, which cannot be shown again.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token, expires]
+                properties:
+                  token: {type: string}
+                  expires: {type: string, format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteApiToken
+      summary: End one of the caller's tokens
+      responses:
+        '204': {description: The token no longer works.}
+        default: {$ref: '#/components/responses/Failure'}
   /v1/storage:
     get:
       operationId: describeStorage

@@ -62,6 +62,15 @@ public final class GranaryClient implements AutoCloseable {
                 null);
     }
 
+    /** A client that signs in with an API token, or one from an identity provider. */
+    public static GranaryClient withToken(URI url, String token, @Nullable Authorities authorities) {
+        if (!token.matches("[\\w.~+/=-]+")) {
+            throw new GranaryException(ErrorCode.NOT_AUTHENTICATED, "The token holds characters that no token has");
+        }
+        return new GranaryClient(
+                httpFor(url, authorities), parse(url), Headers.of("Authorization", "Bearer " + token), null);
+    }
+
     private GranaryClient(OkHttpClient http, HttpUrl url, Headers headers, @Nullable String session) {
         this.http = http;
         this.url = url;

@@ -86,6 +86,14 @@ public final class Settings {
         return read("granary.catalog.hold-limit", "a time such as 1d", DurationConverter::parseDuration);
     }
 
+    public Optional<Duration> auditRetention() {
+        return read("granary.audit.retention", "a time such as 400d", DurationConverter::parseDuration);
+    }
+
+    public Optional<Long> auditMaxBytes() {
+        return size("granary.audit.max-size");
+    }
+
     public Optional<String> cellName() {
         return read("granary.cell.name", "a name", Function.identity());
     }

@@ -94,6 +94,9 @@ public final class Engine implements AutoCloseable {
                             .map(reader ->
                                     "SELECT * FROM " + session.register(reader).name())
                             .collect(Collectors.joining(" UNION ALL "))));
+            if (fragment.parts().contains(new Fragment.AnyOrder())) {
+                session.update("SET SESSION preserve_insertion_order = false");
+            }
             return start(session, fillHoles(fragment, tables));
         } catch (RuntimeException failure) {
             session.close();
@@ -184,8 +187,8 @@ public final class Engine implements AutoCloseable {
                 sql.append(text.sql());
             } else if (part instanceof Fragment.Input input) {
                 sql.append("(SELECT * FROM temp.input_").append(input.id()).append(')');
-            } else {
-                sql.append('(').append(tables.apply((TableRead) part)).append(')');
+            } else if (part instanceof TableRead read) {
+                sql.append('(').append(tables.apply(read)).append(')');
             }
         }
         return sql.toString();
@@ -211,6 +214,7 @@ public final class Engine implements AutoCloseable {
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
             statement.execute("SET GLOBAL disabled_optimizers = '" + FAULTY_OPTIMIZERS + "'");
             statement.execute("SET allowed_directories = [" + folders + "]");
+            statement.execute("SET allowed_configs = ['preserve_insertion_order']");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET lock_configuration = true");
         }

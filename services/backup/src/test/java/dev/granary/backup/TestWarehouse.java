@@ -163,7 +163,7 @@ final class TestWarehouse implements AutoCloseable {
         for (int i = 0; i < namesAndValues.length; i += 2) {
             request.put(namesAndValues[i].toString(), namesAndValues[i + 1].toString());
         }
-        return json(client.start(name, request.toString().getBytes(UTF_8), wait));
+        return json(client.start(name, request.toString().getBytes(UTF_8), "ADMIN", wait));
     }
 
     JsonNode list(Object repository) {

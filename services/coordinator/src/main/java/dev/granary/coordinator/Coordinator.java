@@ -2,10 +2,17 @@ package dev.granary.coordinator;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.granary.coordinator.audit.AuditRows;
+import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.auth.AdminAccount;
+import dev.granary.coordinator.auth.ApiTokens;
 import dev.granary.coordinator.auth.Authenticator;
+import dev.granary.coordinator.auth.Caller;
+import dev.granary.coordinator.auth.IdentityProvider;
 import dev.granary.coordinator.auth.Passwords;
 import dev.granary.coordinator.auth.Secrets;
+import dev.granary.coordinator.auth.SecuritySettings;
+import dev.granary.coordinator.auth.UserStatements;
 import dev.granary.coordinator.compact.Compactor;
 import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.coordinator.dml.DmlStatements;
@@ -19,9 +26,11 @@ import dev.granary.coordinator.mview.BackgroundRefresh;
 import dev.granary.coordinator.mview.CommitChannel;
 import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.partition.PartitionStatements;
+import dev.granary.coordinator.policy.PolicyProcedures;
 import dev.granary.coordinator.query.StageRunner;
 import dev.granary.coordinator.replica.ReadRouter;
 import dev.granary.coordinator.replica.Resumer;
+import dev.granary.coordinator.rest.ApiTokensEndpoint;
 import dev.granary.coordinator.rest.GuardEndpoint;
 import dev.granary.coordinator.rest.JobsEndpoint;
 import dev.granary.coordinator.rest.LoadEndpoint;
@@ -46,8 +55,11 @@ import dev.granary.coordinator.system.SystemViewSource;
 import dev.granary.coordinator.transport.CommitChecker;
 import dev.granary.engine.Engine;
 import dev.granary.engine.EngineSettings;
+import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.BuiltIn;
+import dev.granary.protocol.audit.AuditClient;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.cell.CellClient;
@@ -94,12 +106,13 @@ public final class Coordinator implements AutoCloseable {
     private final Sequences sequences;
     private final StagingArea stagingArea;
     private final RestApi api;
+    private final AuditTrail audit;
     private final Features features = new Features();
     private final WorkClient cellWork;
     private final RestartWait served;
     private final CompletableFuture<?> adminEstablished;
     private final ScheduledExecutorService background = Executors.newScheduledThreadPool(
-            7,
+            8,
             new ThreadFactoryBuilder()
                     .setNameFormat("granary-coordinator-%d")
                     .setDaemon(true)
@@ -112,13 +125,18 @@ public final class Coordinator implements AutoCloseable {
             @Nullable String password,
             Catalog catalog,
             LifecycleClient lifecycle,
+            AuditClient auditClient,
             Channels channels,
             BufferAllocator allocator,
             MeterRegistry meters) {
         this.catalog = catalog;
+        SecuritySettings security = settings.security();
+        audit = new AuditTrail(auditClient::append, System::nanoTime);
+        background.scheduleWithFixedDelay(audit::tick, 0, AuditTrail.PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         Passwords passwords = new Passwords(Passwords.ROUNDS);
         AdminAccount admin = new AdminAccount(catalog, passwords, settings.data());
-        adminEstablished = CompletableFuture.runAsync(() -> establish(admin, password), background);
+        adminEstablished =
+                CompletableFuture.runAsync(() -> establish(admin, password, security.unprotect()), background);
 
         Path folder = settings.data().resolve("coordinator");
         Path loads = folder.resolve("loads");
@@ -141,8 +159,14 @@ public final class Coordinator implements AutoCloseable {
         SchemaStatements.addTo(features, sequences, new IndexFilters(new IndexClient(channels), cells.replicas()));
         DmlStatements.addTo(features, allocator, new TempFolder(folder.resolve("changes")));
         Links.addTo(features);
-        Links links = new Links(settings.data().resolve("links.properties"), new TempFolder(folder.resolve("links")));
-        statements = new StatementRunner(stages, writePath, router, lifecycle, features, links);
+        UserStatements.addTo(features, passwords);
+        PolicyProcedures.addTo(features);
+        AuditRows.addTo(features, audit, auditClient);
+        Links links = new Links(
+                settings.data().resolve("links.properties"),
+                security.linkHosts(),
+                new TempFolder(folder.resolve("links")));
+        statements = new StatementRunner(stages, writePath, router, lifecycle, features, links, audit);
         background.execute(() -> warmUp(statements));
 
         Sessions.Limits limits = new Sessions.Limits(settings.maxSessions(), settings.sessionIdleTimeout(), BUSY_WAIT);
@@ -174,11 +198,14 @@ public final class Coordinator implements AutoCloseable {
                         catalog,
                         passwords,
                         password == null || password.isEmpty() ? Secrets.randomText() : password,
+                        security.provider() == null ? null : new IdentityProvider(security.provider()),
+                        audit::record,
                         System::nanoTime,
                         InstantSource.system()),
                 sessions,
                 new SqlEndpoint(statements, runner),
-                new LoadEndpoint(writePath, statements::loadTarget, statements::defaultValue, runner, metrics),
+                new LoadEndpoint(writePath, statements, runner, metrics),
+                audit::record,
                 adminEstablished::isDone);
     }
 
@@ -187,6 +214,7 @@ public final class Coordinator implements AutoCloseable {
     public void serve(Router router, StorageClient storage, GuardClient guard, JobClient jobs) {
         new SystemViewSource(sessions.monitor(), storage, cellWork, guard).addTo(features);
         api.mount(router);
+        api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
         api.mount(router, new StorageEndpoint(storage));
         api.mount(router, new GuardEndpoint(guard, catalog, new SegmentFiles(cells.replicas())));
@@ -224,6 +252,7 @@ public final class Coordinator implements AutoCloseable {
         refresh.close();
         background.shutdownNow();
         sessions.closeAll();
+        audit.close();
         sequences.close();
         writePath.close();
         // The warm-up may still be using the engine.
@@ -235,10 +264,14 @@ public final class Coordinator implements AutoCloseable {
     }
 
     /** Services start in any order, and another coordinator may create the user at the same moment. */
-    private void establish(AdminAccount admin, @Nullable String password) {
+    private void establish(AdminAccount admin, @Nullable String password, @Nullable String unprotect) {
         while (!background.isShutdown()) {
             try {
                 admin.establish(password == null || password.isEmpty() ? null : password);
+                if (unprotect != null && admin.unprotect(unprotect)) {
+                    audit.record(Caller.internal(BuiltIn.ADMIN)
+                            .did("ALTER USER", ObjectName.global(unprotect), null, "granary.unprotect-schema"));
+                }
                 return;
             } catch (GranaryException failure) {
                 ErrorCode.Fault fault = failure.code().fault();

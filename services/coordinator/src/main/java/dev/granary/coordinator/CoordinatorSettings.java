@@ -1,5 +1,6 @@
 package dev.granary.coordinator;
 
+import dev.granary.coordinator.auth.SecuritySettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ public record CoordinatorSettings(
         Duration sessionIdleTimeout,
         @Nullable Path files,
         long maxStagedBytes,
-        Duration restartWait) {
+        Duration restartWait,
+        SecuritySettings security) {
     public static final long DEFAULT_MAX_STAGED_BYTES = 16L << 30;
     public static final int DEFAULT_MAX_SESSIONS = 1000;
     public static final Duration DEFAULT_SESSION_IDLE_TIMEOUT = Duration.ofMinutes(30);

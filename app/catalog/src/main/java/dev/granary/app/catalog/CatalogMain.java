@@ -1,6 +1,7 @@
 package dev.granary.app.catalog;
 
 import dev.granary.catalog.CatalogService;
+import dev.granary.catalog.audit.AuditService;
 import dev.granary.catalog.feed.FeedService;
 import dev.granary.catalog.guard.Guard;
 import dev.granary.catalog.lifecycle.LifecycleService;
@@ -54,6 +55,8 @@ public final class CatalogMain {
                         storage,
                         lifecycle,
                         new FeedService(log),
+                        host.keep(new AuditService(
+                                host.data().subfolder("catalog"), settings.auditRetention(), settings.auditMaxBytes())),
                         guard.service(),
                         new LockService(log, times.leaseTime())),
                 () -> secret));

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,10 @@ public final class Target {
     @Nullable
     URI url;
 
-    @Option(names = "--user", paramLabel = "NAME", description = "The user for --url (default: admin).")
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            description = "The user for --url (default: that of GRANARY_TOKEN, or admin).")
     String user = GranaryClient.ADMIN;
 
     @Option(
@@ -85,7 +89,14 @@ public final class Target {
             throw new ParameterException(
                     command.commandLine(), "--files goes with --data; a running server has its own");
         } else if (url != null && data == null) {
-            return new GranaryClient(url, user, password(), caFile == null ? null : Authorities.read(caFile));
+            Authorities authorities = caFile == null ? null : Authorities.read(caFile);
+            String token = Objects.requireNonNullElse(System.getenv("GRANARY_TOKEN"), "")
+                    .strip();
+            boolean named = passwordFile != null
+                    || command.commandLine().getParseResult().hasMatchedOption("--user");
+            return token.isEmpty() || named
+                    ? new GranaryClient(url, user, password(), authorities)
+                    : GranaryClient.withToken(url, token, authorities);
         } else if (url != null || data == null) {
             throw new ParameterException(command.commandLine(), "Give either --data DIR or --url URL");
         } else if (passwordFile != null || caFile != null || !user.equalsIgnoreCase(GranaryClient.ADMIN)) {

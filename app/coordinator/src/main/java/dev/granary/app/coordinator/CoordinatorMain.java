@@ -2,8 +2,10 @@ package dev.granary.app.coordinator;
 
 import dev.granary.coordinator.Coordinator;
 import dev.granary.coordinator.CoordinatorSettings;
+import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.host.Host;
 import dev.granary.host.Settings;
+import dev.granary.protocol.audit.AuditClient;
 import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.channel.Channels;
@@ -38,10 +40,12 @@ public final class CoordinatorMain {
                         settings.sessionIdleTimeout().orElse(CoordinatorSettings.DEFAULT_SESSION_IDLE_TIMEOUT),
                         settings.files().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
-                        settings.restartWait()),
+                        settings.restartWait(),
+                        SecuritySettings.of(settings::text)),
                 System.getenv(Coordinator.PASSWORD_VARIABLE),
                 catalog,
                 new LifecycleClient(toCatalog, restart),
+                new AuditClient(toCatalog),
                 channels,
                 new RootAllocator(),
                 host.meters()));

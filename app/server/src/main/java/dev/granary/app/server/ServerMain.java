@@ -3,6 +3,7 @@ package dev.granary.app.server;
 import dev.granary.backup.BackupService;
 import dev.granary.backup.BackupSettings;
 import dev.granary.catalog.CatalogService;
+import dev.granary.catalog.audit.AuditService;
 import dev.granary.catalog.feed.FeedService;
 import dev.granary.catalog.guard.Guard;
 import dev.granary.catalog.lifecycle.LifecycleService;
@@ -15,10 +16,12 @@ import dev.granary.cell.CellHost;
 import dev.granary.cell.CellSettings;
 import dev.granary.coordinator.Coordinator;
 import dev.granary.coordinator.CoordinatorSettings;
+import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.host.Host;
 import dev.granary.host.Settings;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.audit.AuditClient;
 import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.channel.Channels;
@@ -75,6 +78,8 @@ public final class ServerMain {
                 storage,
                 lifecycleService,
                 new FeedService(log),
+                host.keep(new AuditService(
+                        host.data().subfolder("catalog"), settings.auditRetention(), settings.auditMaxBytes())),
                 guard.service(),
                 new LockService(log, times.leaseTime())));
         CatalogClient catalog = new CatalogClient(channels.to(catalogServer.address()));
@@ -108,10 +113,12 @@ public final class ServerMain {
                         settings.sessionIdleTimeout().orElse(CoordinatorSettings.DEFAULT_SESSION_IDLE_TIMEOUT),
                         settings.files().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
-                        Duration.ZERO),
+                        Duration.ZERO,
+                        SecuritySettings.of(settings::text)),
                 System.getenv(Coordinator.PASSWORD_VARIABLE),
                 catalog,
                 lifecycle,
+                new AuditClient(channels.to(catalogServer.address())),
                 channels,
                 new RootAllocator(),
                 host.meters()));

@@ -2,14 +2,19 @@ package dev.granary.model.catalog;
 
 /** Something with a name and a definition but no rows. Its class's simple name is part of the stored format. */
 public sealed interface CatalogObject
-        permits DatabaseLink,
+        permits Account,
+                ApplicationContext,
+                DatabaseLink,
                 Dimension,
                 Directory,
                 ExternalTable,
+                Grantee,
                 MaterializedView,
+                ObjectGrants,
                 Sequence,
                 StagedFile,
                 Synonym,
+                TablePolicies,
                 TableStatistics,
                 Tablespace,
                 View,
@@ -24,7 +29,12 @@ public sealed interface CatalogObject
         DATABASE_LINK,
         MATERIALIZED_VIEW,
         VIEW_BUILD,
-        DIMENSION
+        DIMENSION,
+        ACCOUNT,
+        GRANTEE,
+        GRANTS,
+        POLICIES,
+        CONTEXT
     }
 
     Namespace namespace();

@@ -5,6 +5,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.RedoRecord;
+import dev.granary.model.security.Securable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,13 @@ public record Snapshot(
 
     public <T extends CatalogObject> Stream<T> objects(Namespace namespace, Class<T> kind) {
         return named(namespace).values().stream().filter(kind::isInstance).map(kind::cast);
+    }
+
+    /** What a user owns besides tables. */
+    public Stream<CatalogObject> objectsOf(String schema) {
+        return objects.values().stream()
+                .flatMap(named -> named.values().stream())
+                .filter(object -> object.name().schema().equals(schema) && !(object instanceof ObjectGrants));
     }
 
     public boolean isNameInUse(ObjectName name) {
@@ -137,7 +145,12 @@ public record Snapshot(
     public Snapshot withoutTable(Table table) {
         TableDefinition definition = table.definition();
         Snapshot next = withTables(tableIds.minus(definition.name()), tables.minus(definition.id()), definition.id());
-        for (Namespace own : List.of(Namespace.STATISTICS, Namespace.MATERIALIZED_VIEW, Namespace.VIEW_BUILD)) {
+        for (Namespace own : List.of(
+                Namespace.STATISTICS,
+                Namespace.MATERIALIZED_VIEW,
+                Namespace.VIEW_BUILD,
+                Namespace.GRANTS,
+                Namespace.POLICIES)) {
             ObjectName name = ObjectName.ofTable(definition.id());
             next = next.isNameInUse(own, name) ? next.withoutObject(own, name) : next;
         }
@@ -159,8 +172,16 @@ public record Snapshot(
         return withNamed(object.namespace(), named(object.namespace()).plus(object.name(), object));
     }
 
+    /** Its grants go with it. */
     public Snapshot withoutObject(Namespace namespace, ObjectName name) {
-        return withNamed(namespace, named(namespace).minus(name));
+        Snapshot next = withNamed(namespace, named(namespace).minus(name));
+        ObjectName key = namespace == Namespace.DIRECTORY
+                ? Securable.ofDirectory(name.name()).key()
+                : name;
+        return (namespace == Namespace.RELATION || namespace == Namespace.DIRECTORY)
+                        && isNameInUse(Namespace.GRANTS, key)
+                ? next.withoutObject(Namespace.GRANTS, key)
+                : next;
     }
 
     public Snapshot withUsers(PMap<String, User> newUsers) {
@@ -173,7 +194,7 @@ public record Snapshot(
         return new Snapshot(epoch, scn, version, tableIds, tables, objects, users, space);
     }
 
-    /** Refuses a warehouse that holds anything but users, for work that would overwrite it. */
+    /** Refuses a warehouse that holds anything but its first user, for work that would overwrite it. */
     public void requireEmpty() {
         Stream.concat(
                         tableIds.keySet().stream(),

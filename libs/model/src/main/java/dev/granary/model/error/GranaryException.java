@@ -1,5 +1,6 @@
 package dev.granary.model.error;
 
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ public final class GranaryException extends RuntimeException {
 
     private final ErrorCode code;
     private final transient @Nullable Position position;
+    private @Nullable Duration retryAfter;
 
     public GranaryException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -35,6 +37,18 @@ public final class GranaryException extends RuntimeException {
                 ErrorCode.INTERNAL_ERROR, "Granary hit an internal error; the server's log has the details", failure);
     }
 
+    /** A refusal that says in how many whole seconds it is worth trying again. */
+    public static GranaryException tryLater(ErrorCode code, String reason, Duration wait) {
+        long seconds = Math.max(1, wait.plusMillis(999).toSeconds());
+        GranaryException refusal = new GranaryException(code, "%s; try again in %d s".formatted(reason, seconds));
+        refusal.retryAfter = Duration.ofSeconds(seconds);
+        return refusal;
+    }
+
+    public @Nullable Duration retryAfter() {
+        return retryAfter;
+    }
+
     public ErrorCode code() {
         return code;
     }
@@ -54,6 +68,8 @@ public final class GranaryException extends RuntimeException {
     }
 
     public GranaryException at(Position where) {
-        return new GranaryException(code, getMessage(), where, getCause());
+        GranaryException placed = new GranaryException(code, getMessage(), where, getCause());
+        placed.retryAfter = retryAfter;
+        return placed;
     }
 }

@@ -13,12 +13,15 @@ import java.util.Set;
  * @param lenders by segment id, where to borrow its file. A read takes all its segments from loans, or none
  */
 public record Fragment(List<Part> parts, Set<JavaCall> javaCalls, Map<String, CellInfo> lenders) {
-    public sealed interface Part permits Text, Input, TableRead {}
+    public sealed interface Part permits Text, Input, TableRead, AnyOrder {}
 
     public record Text(String sql) implements Part {}
 
     /** The rows of an earlier fragment, under the column names it gave them. It may appear more than once. */
     public record Input(int id) implements Part {}
+
+    /** Adds no text. It lets rows that nothing sorts come in any order, so that threads can share a scan below an OFFSET. */
+    public record AnyOrder() implements Part {}
 
     public Fragment {
         parts = List.copyOf(parts);

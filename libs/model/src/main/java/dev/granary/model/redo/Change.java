@@ -27,6 +27,8 @@ public sealed interface Change
                 SchemaChange,
                 Change.OfLeaf,
                 RecordBuild,
+                AccountChange,
+                GrantChange,
                 ObjectChange {
     Snapshot applyTo(Snapshot snapshot);
 

@@ -3,6 +3,7 @@ package dev.granary.model.redo;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.Leaf;
+import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;
@@ -92,8 +93,8 @@ public sealed interface SchemaChange extends Change {
                         ErrorCode.CONCURRENT_CHANGE, "Sequence " + name + " was changed by another session");
             }
             if (!replacement.name().equals(name)) {
-                return new ObjectChange.PutObject(replacement, false)
-                        .applyTo(snapshot.withoutObject(Namespace.RELATION, name));
+                Snapshot both = new ObjectChange.PutObject(replacement, false).applyTo(snapshot);
+                return ObjectGrants.copy(both, name, replacement.name()).withoutObject(Namespace.RELATION, name);
             }
             // Plans know a sequence only by name, so they outlast this.
             return snapshot.withState(replacement);

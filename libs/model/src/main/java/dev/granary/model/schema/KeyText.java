@@ -9,6 +9,9 @@ import java.util.stream.Collectors;
 
 /** Values as text. */
 public final class KeyText {
+    /** In the place of a key that the user may not read. */
+    public static final String HIDDEN = "values that are hidden from you";
+
     private static final int MAX_SHOWN = 60;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ISO_LOCAL_TIME;
 

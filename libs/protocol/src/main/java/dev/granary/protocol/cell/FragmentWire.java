@@ -32,8 +32,10 @@ public final class FragmentWire {
                 wire.setText(text.sql());
             } else if (part instanceof Fragment.Input input) {
                 wire.setInputId(input.id());
+            } else if (part instanceof TableRead read) {
+                wire.setRead(encode(read));
             } else {
-                wire.setRead(encode((TableRead) part));
+                wire.setAnyOrder(true);
             }
             request.addParts(wire);
         }
@@ -111,6 +113,7 @@ public final class FragmentWire {
                         case TEXT -> new Fragment.Text(part.getText());
                         case INPUT_ID -> new Fragment.Input(part.getInputId());
                         case READ -> decode(part.getRead(), vectors);
+                        case ANY_ORDER -> new Fragment.AnyOrder();
                         case PART_NOT_SET -> throw new IllegalArgumentException("A newer kind of fragment part");
                     });
         }

@@ -1,7 +1,6 @@
 package dev.granary.protocol.codec;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -9,15 +8,19 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Model records as they are stored and sent: JSON of the form {@code {"format": 1, "value": ...}}. */
 public final class ModelCodec {
     /** Raise it with any change that an older Granary could not read. */
-    public static final int FORMAT = 1;
+    public static final int FORMAT = 2;
+
+    private static final int FORMAT_OFFSET = "{\"format\":".length();
 
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     // Whatever was written must be readable again.
@@ -34,17 +37,23 @@ public final class ModelCodec {
 
     private ModelCodec() {}
 
+    /** In the oldest format that can hold the value, so that services can be upgraded one at a time. */
     public static ByteString encode(Object value) {
-        ByteString.Output bytes = ByteString.newOutput();
-        try (JsonGenerator json = MAPPER.createGenerator(bytes)) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        int format;
+        try (FormatFinder json = new FormatFinder(MAPPER.createGenerator(out))) {
             json.writeStartObject();
-            json.writeNumberField("format", FORMAT);
-            json.writePOJOField("value", value);
+            json.writeNumberField("format", 0);
+            json.writeFieldName("value");
+            MAPPER.writeValue(json, value);
             json.writeEndObject();
+            format = json.format();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        return bytes.toByteString();
+        byte[] bytes = out.toByteArray();
+        bytes[FORMAT_OFFSET] = (byte) Character.forDigit(format, 10);
+        return UnsafeByteOperations.unsafeWrap(bytes);
     }
 
     public static <T> T decode(ByteString bytes, Class<T> type) {

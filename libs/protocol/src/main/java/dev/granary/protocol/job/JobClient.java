@@ -27,10 +27,11 @@ public final class JobClient {
         this.channel = channel;
     }
 
-    public String start(String name, byte[] json, Duration wait) {
+    public String start(String name, byte[] json, String user, Duration wait) {
         JobRequest request = JobRequest.newBuilder()
                 .setName(name)
                 .setJson(ByteString.copyFrom(json))
+                .setUser(user)
                 .setWaitMillis(wait.toMillis())
                 .build();
         return call(DEADLINE.plus(wait), service -> service.start(request));

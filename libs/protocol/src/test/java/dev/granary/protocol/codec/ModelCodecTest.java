@@ -32,7 +32,10 @@ import dev.granary.model.type.PhysicalType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -97,14 +100,14 @@ class ModelCodecTest {
 
     @Test
     void redoIsWrittenAsItWasRead() throws IOException {
-        for (String record : redo()) {
+        for (String record : everyRedo()) {
             assertWrittenAs(record, ModelCodec.decode(ByteString.copyFromUtf8(record), RedoRecord.class));
         }
     }
 
     @Test
     void goldenFilesHoldEveryKindOfChangeObjectAndDatum() throws IOException {
-        assertThat(golden("redo.jsonl"))
+        assertThat(String.join("\n", everyRedo()))
                 .contains(Stream.of(Change.class, CatalogObject.class)
                         .flatMap(ModelModule::membersOf)
                         .filter(kind -> kind != Tablespace.class && kind != ViewBuild.class)
@@ -119,6 +122,18 @@ class ModelCodecTest {
     /** What a server logged for a script that makes every kind of change. */
     private static List<String> redo() throws IOException {
         return golden("redo.jsonl").lines().toList();
+    }
+
+    /** Format 2 has a log for each feature, which starts from an empty warehouse. */
+    private static List<String> everyRedo() throws IOException {
+        List<String> records = new ArrayList<>(redo());
+        try (Stream<Path> logs = Files.list(Path.of("src/test/resources/golden/format-2"))) {
+            for (Path log :
+                    logs.filter(file -> file.toString().endsWith(".jsonl")).toList()) {
+                records.addAll(Files.readAllLines(log));
+            }
+        }
+        return records;
     }
 
     private static String golden(String name) throws IOException {

@@ -3,7 +3,8 @@ grammar OracleSql;
 options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
-import Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views, Tokens;
+import Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
+    Security, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -37,9 +38,10 @@ statement
     | procedureStatement                                                                        # callProcedures
     | schemaStatement                                                                           # changeSchema
     | viewStatement                                                                             # defineView
+    | securityStatement                                                                         # secure
     ;
 
-setting : identifier '=' (STRING | TRUE | FALSE | FORCE | LOCAL | BYTE | CHAR | IDENTIFIER | NUMBER_LITERAL) ;
+setting : name = identifier '=' (STRING | TRUE | FALSE | CHAR | NUMBER_LITERAL | word = identifier) ;
 
 valuesRow : '(' insertValue (',' insertValue)* ')' ;
 insertValue : DEFAULT | expression ;
@@ -163,7 +165,7 @@ nonReserved
     | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
     | YEAR | ZONE | OF | SCN | ANALYZE
     | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
-    | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord
+    | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord
     ;
 
 ADVANCED : 'ADVANCED'; ALL : 'ALL'; ALTER : 'ALTER'; AND : 'AND'; ANY : 'ANY'; APPLY : 'APPLY'; ARCHIVE : 'ARCHIVE';

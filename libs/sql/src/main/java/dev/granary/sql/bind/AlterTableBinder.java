@@ -2,6 +2,7 @@ package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.catalog.TablePolicies;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
@@ -52,6 +53,8 @@ final class AlterTableBinder {
 
     Statement bind(List<AlterationContext> clauses) {
         clauses.forEach(clause -> Syntax.run(clause.start, () -> apply(clause)));
+        TablePolicies.on(binding.environment.snapshot(), table.id())
+                .forEach(policy -> new PolicyBinder(binding).check(policy, table.definition()));
         return schema.mayRewrite() ? schema.finishRewriting(table, newRows()) : schema.finish();
     }
 
@@ -113,7 +116,8 @@ final class AlterTableBinder {
                     .anyMatch(constraint -> constraint.NOT() != null
                             && constraint.constraintState().stream()
                                     .allMatch(state -> state.DISABLE() == null && state.NOVALIDATE() == null));
-            Optional<Datum> value = DefaultBinder.check(binding, column, definition.value());
+            Optional<Datum> value =
+                    DefaultBinder.check(binding, table.original().name(), column, definition.value());
             Syntax.run(definition.start, () -> columns.add(column, value, mandatory));
         }
         constraints.declare(
@@ -139,7 +143,7 @@ final class AlterTableBinder {
             Syntax.run(definition.start, () -> {
                 columns.modify(changed);
                 if (!changed.equals(old)) {
-                    DefaultBinder.check(binding, changed, definition.value());
+                    DefaultBinder.check(binding, table.original().name(), changed, definition.value());
                 }
                 if (definition.columnConstraint().stream()
                         .anyMatch(clause -> clause.NULL() != null && clause.NOT() == null)) {

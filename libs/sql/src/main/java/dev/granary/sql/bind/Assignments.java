@@ -78,7 +78,7 @@ final class Assignments {
         ExpressionBinder binder = new ExpressionBinder(scope, Clause.perRow("SET"));
         for (int i = 0; i < names.size(); i++) {
             Column column = target.column(names.get(i), assigned());
-            values.put(column, inserts.value(items.get(i), column, binder));
+            values.put(column, inserts.value(items.get(i), target.table(), column, binder));
         }
     }
 

@@ -1,8 +1,11 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Meaning;
@@ -15,6 +18,7 @@ import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.parse.Syntax;
+import dev.granary.sql.session.SessionSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -45,7 +49,13 @@ final class Binding {
     final Conversions conversions;
     final Comparisons comparisons;
     final Arithmetic arithmetic;
+    final Clearance clearance;
     final List<ResolvedName> resolved = new ArrayList<>();
+
+    /** That of the statement, if this one is for a policy or a default within it. */
+    private final @Nullable Binding outer;
+
+    private final String schema;
 
     private final Map<Integer, Integer> parametersByOffset = new HashMap<>();
     private final IdentityHashMap<RexNode, ParserRuleContext> columnSources = new IdentityHashMap<>();
@@ -54,8 +64,22 @@ final class Binding {
     private boolean parametersAllowed = true;
     private int queryBlocks;
     private int outerIds;
+    private boolean reusable = true;
 
     Binding(Environment environment, Evaluator evaluator) {
+        this(
+                environment,
+                evaluator,
+                null,
+                new Clearance(environment.snapshot(), environment.user(), null, environment.trusted()));
+    }
+
+    private Binding(Environment environment, Evaluator evaluator, @Nullable Binding outer, Clearance clearance) {
+        this.outer = outer;
+        this.clearance = clearance;
+        this.schema = Objects.requireNonNullElse(
+                clearance.home, environment.settings().schemaOf(environment.user()));
+        this.parametersAllowed = clearance.home == null;
         this.evaluator = evaluator;
         this.environment = environment;
         this.conversions = new Conversions(environment.settings());
@@ -63,11 +87,53 @@ final class Binding {
         this.arithmetic = new Arithmetic(conversions);
     }
 
-    /** The schema of unqualified names: a view's own while it is bound, else the user's. */
+    /** For stored text that is a part of this statement, but has another user's privileges and another schema's names. */
+    Binding actingFor(String user, String home, SessionSettings settings) {
+        return new Binding(
+                environment.with(settings, List.of()),
+                evaluator,
+                this,
+                new Clearance(environment.snapshot(), user, home, environment.trusted()));
+    }
+
+    /** For a materialized view's query, which means the same whoever asks. */
+    Binding asOwner(String owner, SessionSettings settings) {
+        Snapshot snapshot = environment.snapshot();
+        return new Binding(
+                new Environment(snapshot, owner, settings, List.of(), environment.remote(), false, Map.of()),
+                evaluator,
+                null,
+                new Clearance(snapshot, owner, owner, false));
+    }
+
+    boolean isNested() {
+        return outer != null;
+    }
+
+    /** Whose privileges and links the text that is being bound has. */
+    String definer() {
+        return openViews.isEmpty() ? clearance.reader.user() : schema();
+    }
+
+    void require(Securable object, ObjectPrivilege privilege) {
+        clearance.require(definer(), object, privilege);
+    }
+
+    /** Says that the statement's meaning holds only for this request. */
+    void dependOnRequest() {
+        reusable = false;
+        if (outer != null) {
+            outer.dependOnRequest();
+        }
+    }
+
+    boolean isReusable() {
+        return reusable;
+    }
+
+    /** The schema of unqualified names: a view's own while it is bound, else the session's. */
     String schema() {
-        return openViews.isEmpty()
-                ? environment.user()
-                : openViews.element().name().schema();
+        return openViews.isEmpty() ? schema : openViews.element().name().schema();
     }
 
     /** The name of something to create, whose schema must exist. */
@@ -126,7 +192,7 @@ final class Binding {
     }
 
     int nextOuterId() {
-        return outerIds++;
+        return outer != null ? outer.nextOuterId() : outerIds++;
     }
 
     int queryBlocks() {

@@ -55,6 +55,12 @@ final class CallBinder {
                     .metadata(
                             node,
                             node.expression().stream().map(expressions::bind).toList());
+        } else if (name.equals(ContextBinder.FUNCTION)) {
+            checkClauses(FunctionTable.Usage.SCALAR);
+            return new ContextBinder(expressions.scope().binding())
+                    .bind(
+                            node,
+                            node.expression().stream().map(expressions::bind).toList());
         }
         FunctionTable.Definition definition = definitionOf(node)
                 .orElseThrow(() ->

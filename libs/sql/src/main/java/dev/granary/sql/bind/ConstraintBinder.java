@@ -1,10 +1,13 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.schema.Constraint;
 import dev.granary.model.schema.Constraint.Kind;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.ColumnConstraintContext;
 import dev.granary.sql.grammar.OracleSqlParser.ColumnDefinitionContext;
@@ -16,6 +19,7 @@ import dev.granary.sql.grammar.OracleSqlParser.IdentifierListContext;
 import dev.granary.sql.grammar.OracleSqlParser.IndexFateContext;
 import dev.granary.sql.grammar.OracleSqlParser.ModifyConstraintContext;
 import dev.granary.sql.grammar.OracleSqlParser.OtherConstraintContext;
+import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.RenameConstraintContext;
 import dev.granary.sql.grammar.OracleSqlParser.SwitchConstraintContext;
 import dev.granary.sql.grammar.OracleSqlParser.TableConstraintContext;
@@ -185,11 +189,25 @@ final class ConstraintBinder {
         return column != null ? List.of(column.id()) : idsOf(body.key, table);
     }
 
+    /** A foreign key tells which keys its parent has, so the privilege is asked of the user and of the child's owner. */
+    private TableDefinition parent(QualifiedNameContext written) {
+        TableResolver resolver = new TableResolver(binding);
+        resolver.seen(written, "Table");
+        TableDefinition parent = resolver.table(written);
+        binding.clearance
+                .rightsOf(table.original().name().schema())
+                .require(Securable.of(parent), ObjectPrivilege.REFERENCES);
+        if (!binding.clearance.reader.may(Securable.of(parent), ObjectPrivilege.REFERENCES)) {
+            binding.clearance.reader.refuseProtected(parent.name().schema());
+        }
+        return parent;
+    }
+
     private Constraint.Reference reference(OtherConstraintContext body) {
         TableDraft parent = Syntax.objectName(body.qualifiedName(), binding.schema())
                         .equals(table.original().name())
                 ? table
-                : schema.table(new TableResolver(binding).table(body.qualifiedName()));
+                : schema.table(parent(body.qualifiedName()));
         List<Integer> columnIds = body.parentKey != null
                 ? idsOf(body.parentKey, parent)
                 : parent.findConstraint(key -> key.kind() == Kind.PRIMARY_KEY)

@@ -1,6 +1,7 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
@@ -20,14 +21,20 @@ final class DefaultBinder {
     private DefaultBinder() {}
 
     /** The default's value as the column would store it; nothing if a sequence gives each row its own. */
-    static Optional<Datum> check(Binding binding, Column column, @Nullable ValueContext written) {
+    static Optional<Datum> check(Binding binding, ObjectName table, Column column, @Nullable ValueContext written) {
         RexNode bound = written == null
-                ? new InsertBinder(binding).defaultOf(column)
-                : ExpressionBinder.standalone(binding, Clause.constant("DEFAULT"))
-                        .bind(written);
+                ? new InsertBinder(binding).defaultOf(table, column)
+                : binderFor(binding, table).bind(written);
         Supplier<Optional<Datum>> value =
                 () -> stored(binding, column, new InsertBinder(binding).convert(bound, column));
         return written == null ? value.get() : Syntax.at(written.start, value);
+    }
+
+    /** A default's names and privileges are those of its table's owner, whoever inserts. */
+    static ExpressionBinder binderFor(Binding binding, ObjectName table) {
+        return ExpressionBinder.standalone(
+                binding.actingFor(table.schema(), table.schema(), binding.environment.settings()),
+                Clause.constant("DEFAULT"));
     }
 
     private static Optional<Datum> stored(Binding binding, Column column, RexNode converted) {

@@ -8,6 +8,10 @@ import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.fragment.RaisedError;
+import dev.granary.model.security.BuiltIn;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.Securable;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.SqlType;
@@ -24,10 +28,13 @@ import dev.granary.sql.grammar.OracleSqlParser.FunctionCallContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.parse.Syntax;
+import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
+import dev.granary.sql.system.AuditScan;
 import dev.granary.sql.system.ObjectDdl;
 import dev.granary.sql.system.SystemScan;
+import dev.granary.sql.system.SystemView;
 import dev.granary.sql.system.SystemViews;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,13 +76,31 @@ final class DictionaryBinder {
         this.binding = binding;
     }
 
-    static Optional<Relation> systemView(ObjectName name, boolean bare) {
-        return SystemViews.find(name.name())
-                .filter(view -> bare || name.schema().equals("SYS"))
-                .map(view -> Relation.of(new Supplied(new SystemScan(view, List.of())), view.columnNames()));
+    Optional<Relation> systemView(ObjectName name, boolean bare) {
+        if (!bare && !name.schema().equals(Securable.SYS)) {
+            return Optional.empty();
+        } else if (name.name().equals(AuditScan.NAME)) {
+            binding.clearance.uses.add(new Footprint.Use("SELECT", new ObjectName(Securable.SYS, AuditScan.NAME)));
+            Rights definer = binding.clearance.rightsOf(binding.definer());
+            if (!definer.reaches(BuiltIn.AUDIT_VIEWER)) {
+                throw definer.lacks("the role " + BuiltIn.AUDIT_VIEWER);
+            }
+            return Optional.of(Relation.of(new Supplied(new AuditScan(List.of())), AuditScan.columnNames()));
+        }
+        return SystemViews.find(name.name()).map(view -> {
+            if (!SystemViews.isOpen(view)) {
+                binding.clearance.require(binding.definer(), SystemPrivilege.SELECT_ANY_DICTIONARY);
+            }
+            return Relation.of(new Supplied(scanOf(view)), view.columnNames());
+        });
+    }
+
+    private SystemScan scanOf(SystemView<?> view) {
+        return new SystemScan(view, binding.clearance.reader.user(), List.of());
     }
 
     Statement describe(DescribeStatementContext node) {
+        binding.clearance.describing = true;
         Relation relation = new QueryBinder(binding)
                 .bind(
                         Syntax.at(
@@ -125,7 +150,7 @@ final class DictionaryBinder {
         List<RexNode> arguments =
                 new ArrayList<>(given.stream().map(binding.conversions::toText).toList());
         if (arguments.size() == 2) {
-            arguments.add(text(binding.environment.user()));
+            arguments.add(text(binding.schema()));
         }
         List<Integer> outerIds = new ArrayList<>();
         List<RexNode> outerValues = new ArrayList<>();
@@ -140,7 +165,7 @@ final class DictionaryBinder {
                 inside.add(Expressions.call(new Meaning.Outer(id), Types.of(argument), List.of()));
             }
         }
-        RelNode all = new Supplied(new SystemScan(dependent ? ObjectDdl.DEPENDENT : ObjectDdl.OWN, List.of()));
+        RelNode all = new Supplied(scanOf(dependent ? ObjectDdl.DEPENDENT : ObjectDdl.OWN));
         RexNode ownerless = Expressions.test(SqlStdOperatorTable.IS_NULL, Expressions.column(all, OWNER));
         RelNode matching = Relations.filter(
                 all,

@@ -128,6 +128,7 @@ final class DimensionBinder {
                             .table(new ObjectName(
                                     parts.size() > 2 ? parts.get(0) : binding.schema(), parts.get(parts.size() - 2)))
                             .map(Table::definition)
+                            .filter(found -> binding.clearance.sees(binding.definer(), found.name()))
                             .orElse(null);
             Column column =
                     own == null ? null : own.column(parts.get(parts.size() - 1)).orElse(null);

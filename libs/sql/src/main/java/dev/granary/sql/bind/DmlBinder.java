@@ -2,12 +2,13 @@ package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.Column;
 import dev.granary.model.error.ErrorCode;
-import dev.granary.model.segment.RowAddress;
+import dev.granary.model.security.Policy.Action;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
 import dev.granary.sql.grammar.OracleSqlParser.AlterParallelContext;
 import dev.granary.sql.grammar.OracleSqlParser.DeleteRowsContext;
+import dev.granary.sql.grammar.OracleSqlParser.ErrorLoggingContext;
 import dev.granary.sql.grammar.OracleSqlParser.ExpressionContext;
 import dev.granary.sql.grammar.OracleSqlParser.InsertManyContext;
 import dev.granary.sql.grammar.OracleSqlParser.MergeInsertContext;
@@ -21,6 +22,7 @@ import dev.granary.sql.statement.Modification.ErrorLog;
 import dev.granary.sql.statement.Modification.Kind;
 import dev.granary.sql.statement.SavepointStatement;
 import dev.granary.sql.statement.Statement;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -45,10 +47,10 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitUpdateRows(UpdateRowsContext node) {
         DmlTarget target = DmlTarget.of(binding, node.dmlTarget());
-        Relation rows = where(target.rows(), node.where);
+        Relation rows = where(rowsOf(target, node.errorLogging(), Action.UPDATE), node.where);
         Assignments set = new Assignments(binding, target, rows, node.assignments());
         ErrorLog log = steps.log(target, node.errorLogging());
-        steps.replace(target, null, rows, null, set.newRow(0), set.assignedIds(), log);
+        steps.replace(target, null, rows, null, set.newRow(target.offsetIn(rows)), set.assignedIds(), log);
         return steps.over(
                 set.rows(), node, Kind.UPDATE, "UPDATE " + target.table().name().name());
     }
@@ -56,12 +58,12 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitDeleteRows(DeleteRowsContext node) {
         DmlTarget target = DmlTarget.of(binding, node.dmlTarget());
-        Relation rows = where(target.rows(), node.where);
+        Relation rows = where(rowsOf(target, node.errorLogging(), Action.DELETE), node.where);
         steps.replace(target, null, rows, null, List.of(), Set.of(), steps.log(target, node.errorLogging()));
         return steps.over(
                 rows.rel(),
                 node,
-                node.where == null ? Kind.DELETE_ALL : Kind.DELETE,
+                node.where == null && !binding.clearance.hidesRows ? Kind.DELETE_ALL : Kind.DELETE,
                 "DELETE " + target.table().name().name());
     }
 
@@ -69,12 +71,16 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
     public Statement visitMergeRows(MergeRowsContext node) {
         DmlTarget target = DmlTarget.of(binding, node.dmlTarget());
         Relation source = new FromBinder(binding, Surroundings.NONE).bind(List.of(node.joinedTable()));
-        Relation old = target.rows();
+        MergeUpdateContext update = node.mergeUpdate();
+        Relation old = update == null
+                ? rowsOf(target, node.errorLogging())
+                : update.deleted == null
+                        ? rowsOf(target, node.errorLogging(), Action.UPDATE)
+                        : rowsOf(target, node.errorLogging(), Action.UPDATE, Action.DELETE);
         Relation both = new Relation(
                 Relations.join(source.rel(), old.rel(), JoinRelType.INNER, List.of()),
                 Stream.concat(source.fields().stream(), old.fields().stream()).toList());
         RexNode on = binder(both, "ON").condition(node.on);
-        MergeUpdateContext update = node.mergeUpdate();
         MergeInsertContext insert = node.mergeInsert();
         Relation joined = both.with(OuterJoins.join(
                 binding, source.rel(), old.rel(), insert == null ? JoinRelType.INNER : JoinRelType.LEFT, on));
@@ -141,7 +147,7 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
             @Nullable RexNode when,
             @Nullable ErrorLog log) {
         List<Column> columns = target.table().columns();
-        int offset = joined.fields().size() - RowAddress.COLUMNS.size() - columns.size();
+        int offset = target.offsetIn(joined);
         Assignments set = new Assignments(binding, target, joined, clause.assignments());
         ImmutableBitSet matchedOn = Expressions.columnsUsed(List.of(on));
         for (Column column : set.assigned()) {
@@ -166,6 +172,18 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
         }
         steps.replace(target, when, joined, dropped, row, set.assignedIds(), log);
         return set.rows();
+    }
+
+    /** A row that cannot be read cannot be changed either, since an expression on it could tell what it holds. */
+    private Relation rowsOf(DmlTarget target, @Nullable ErrorLoggingContext log, Action... actions) {
+        Relation rows = target.rows(binding, EnumSet.of(Action.SELECT, actions));
+        if (log != null && target.offsetIn(rows) > 0) {
+            throw Syntax.error(
+                    log,
+                    ErrorCode.INSUFFICIENT_PRIVILEGES,
+                    "LOG ERRORS would copy the columns of " + target.table().name() + " that are masked");
+        }
+        return rows;
     }
 
     private RexNode and(RexNode first, Relation visible, @Nullable ExpressionContext second) {

@@ -5,6 +5,7 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.partition.PartitionName;
+import dev.granary.model.security.Policy;
 import dev.granary.model.segment.RowAddress;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
@@ -21,8 +22,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,15 +55,37 @@ record DmlTarget(TableDefinition table, @Nullable PartitionName partition, Relat
                         : new Relation.Field(null, Syntax.name(alias), "", false));
     }
 
-    /** The table's columns, and then those of each row's address. */
-    Relation rows() {
+    /**
+     * The rows that a statement may change: the masks of any columns, then the table's columns, and then those of each
+     * row's address. A column that has a mask is left without a name.
+     */
+    Relation rows(Binding binding, Set<Policy.Action> actions) {
         List<Column> columns = Stream.concat(table.columns().stream(), RowAddress.COLUMNS.stream())
                 .toList();
         TableDefinition addressed = table.redefined(table.version(), table.name(), columns, table.declarations());
-        return Relation.of(
-                        new Scan(addressed, partition, List.of(), null),
-                        columns.stream().map(Column::name).toList())
+        PolicyBinder.Guarded guarded =
+                new PolicyBinder(binding).guard(table, new Scan(addressed, partition, List.of(), null), actions);
+        List<String> names = new ArrayList<>();
+        guarded.masks()
+                .keySet()
+                .forEach(position -> names.add(columns.get(position).name()));
+        for (int i = 0; i < columns.size(); i++) {
+            names.add(
+                    guarded.masks().containsKey(i)
+                            ? Relation.Field.HIDDEN
+                            : columns.get(i).name());
+        }
+        List<RexNode> values = Compose.concat(
+                List.copyOf(guarded.masks().values()), Expressions.columns(guarded.rows(), columns.size()));
+        return Relation.of(Relations.project(guarded.rows(), values), names)
                 .calledBy(qualifier.schema(), Objects.requireNonNull(qualifier.table()));
+    }
+
+    /** Where the table's columns start in a relation that ends in {@link #rows}. */
+    int offsetIn(Relation rows) {
+        return rows.fields().size()
+                - RowAddress.COLUMNS.size()
+                - table.columns().size();
     }
 
     /** Just the scan of {@link #rows} within a query, with the conditions that have been pushed down to it. */

@@ -10,6 +10,8 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.ObjectChange;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.external.AccessParameters;
 import dev.granary.sql.external.ExternalScan;
@@ -166,6 +168,16 @@ final class ExternalBinder extends OracleSqlBaseVisitor<Statement> {
         }
         ExternalTable changed = new ExternalTable(
                 table.name(), table.columns(), table.driver(), directory, parameters, locations, limit);
+        for (String used : changed.locations().stream()
+                .map(changed::directoryOf)
+                .distinct()
+                .toList()) {
+            for (String user : List.of(binding.definer(), table.name().schema())) {
+                if (!used.equals(Directory.STAGING) && !used.isEmpty()) {
+                    binding.clearance.rightsOf(user).require(Securable.ofDirectory(used), ObjectPrivilege.READ);
+                }
+            }
+        }
         if (where != null) {
             Syntax.at(where.start, () -> checked(changed));
         }

@@ -1,6 +1,7 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -51,7 +52,7 @@ final class InsertBinder {
                     .rel();
             requireCount(targets, Relations.width(source), insert.query());
         } else {
-            source = values(insert.valuesRow(), targets);
+            source = values(table, insert.valuesRow(), targets);
         }
         return new Statement.Insert(table, Syntax.at(insert.start, () -> fill(table, targets, source, insert.query())));
     }
@@ -67,28 +68,31 @@ final class InsertBinder {
     /** A value for each of the table's columns, given one for each target. */
     List<RexNode> row(TableDefinition table, List<Column> targets, IntFunction<RexNode> given) {
         return table.columns().stream()
-                .map(column -> targets.contains(column) ? given.apply(targets.indexOf(column)) : defaultOf(column))
+                .map(column -> targets.contains(column)
+                        ? given.apply(targets.indexOf(column))
+                        : defaultOf(table.name(), column))
                 .toList();
     }
 
     List<RexNode> row(TableDefinition table, List<Column> targets, ValuesRowContext row, ExpressionBinder binder) {
         requireCount(targets, row.insertValue().size(), row);
-        return row(table, targets, i -> value(row.insertValue(i), targets.get(i), binder));
+        return row(table, targets, i -> value(row.insertValue(i), table, targets.get(i), binder));
     }
 
-    RexNode value(InsertValueContext item, Column column, ExpressionBinder binder) {
+    RexNode value(InsertValueContext item, TableDefinition table, Column column, ExpressionBinder binder) {
         return Syntax.at(
                 item.start,
-                () -> item.DEFAULT() != null ? defaultOf(column) : convert(binder.bind(item.expression()), column));
+                () -> item.DEFAULT() != null
+                        ? defaultOf(table.name(), column)
+                        : convert(binder.bind(item.expression()), column));
     }
 
-    RexNode defaultOf(Column column) {
+    RexNode defaultOf(ObjectName table, Column column) {
         String sql = column.defaultSql();
         return convert(
                 sql == null
                         ? Expressions.NULL
-                        : ExpressionBinder.standalone(binding, Clause.constant("DEFAULT"))
-                                .bind(SqlParser.expression(sql)),
+                        : DefaultBinder.binderFor(binding, table).bind(SqlParser.expression(sql)),
                 column);
     }
 
@@ -106,14 +110,14 @@ final class InsertBinder {
         }
     }
 
-    private RelNode values(List<ValuesRowContext> rows, List<Column> targets) {
+    private RelNode values(TableDefinition table, List<ValuesRowContext> rows, List<Column> targets) {
         ExpressionBinder binder = ExpressionBinder.standalone(binding, Clause.perRow("VALUES"));
         List<List<RexNode>> values = new ArrayList<>();
         for (ValuesRowContext row : rows) {
             List<InsertValueContext> items = row.insertValue();
             requireCount(targets, items.size(), row);
             values.add(IntStream.range(0, items.size())
-                    .mapToObj(i -> value(items.get(i), targets.get(i), binder))
+                    .mapToObj(i -> value(items.get(i), table, targets.get(i), binder))
                     .toList());
         }
         if (values.stream().flatMap(List::stream).allMatch(Expressions::isFixed)) {

@@ -25,7 +25,6 @@ import java.util.Optional;
 
 /** Binds CREATE and DROP DATABASE LINK, and tables that are read through a link. */
 final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
-    private static final int MAX_PASSWORD_LENGTH = 1024;
 
     private final Binding binding;
     private final Snapshot snapshot;
@@ -47,7 +46,11 @@ final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
         }
         String address = Syntax.string(node.STRING().getSymbol());
         if (!LinkAddress.isAlias(address)) {
-            Syntax.at(node.STRING().getSymbol(), () -> LinkAddress.parse(address));
+            Syntax.run(
+                    node.STRING().getSymbol(),
+                    () -> binding.environment
+                            .remote()
+                            .requireAllowed(LinkAddress.parse(address), binding.clearance.reader));
         }
         return put(name, node.linkLogin(), address, System.currentTimeMillis(), false);
     }
@@ -61,13 +64,7 @@ final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
 
     private static Statement put(
             ObjectName name, LinkLoginContext login, String address, long createdMillis, boolean replace) {
-        String password = login.password.getText().replace("\"", "");
-        if (password.isEmpty() || password.length() > MAX_PASSWORD_LENGTH) {
-            throw Syntax.error(
-                    login.password,
-                    ErrorCode.INVALID_DEFINITION,
-                    "A password must have 1 to " + MAX_PASSWORD_LENGTH + " characters");
-        }
+        String password = UserBinder.password(login.password());
         DatabaseLink link = new DatabaseLink(name, Syntax.name(login.user), password, address, createdMillis);
         return new Statement.Define(List.of(new ObjectChange.PutObject(link, replace)));
     }
@@ -86,7 +83,7 @@ final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
 
     Relation table(QualifiedNameContext written, AtLinkContext at) {
         String linkName = nameOf(at.qualifiedName());
-        DatabaseLink link = find(new ObjectName(binding.schema(), linkName))
+        DatabaseLink link = find(new ObjectName(binding.definer(), linkName))
                 .or(() -> find(new ObjectName(DatabaseLink.PUBLIC, linkName)))
                 .orElseThrow(() -> missing(at.qualifiedName()));
         ObjectName name = Syntax.objectName(written, "");
@@ -98,7 +95,7 @@ final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
     }
 
     private ObjectName linkName(boolean isPublic, QualifiedNameContext written) {
-        return new ObjectName(isPublic ? DatabaseLink.PUBLIC : binding.schema(), nameOf(written));
+        return new ObjectName(isPublic ? DatabaseLink.PUBLIC : binding.definer(), nameOf(written));
     }
 
     private Optional<DatabaseLink> find(ObjectName name) {

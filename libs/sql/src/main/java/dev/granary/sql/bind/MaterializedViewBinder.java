@@ -13,6 +13,8 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.ObjectChange;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Types;
@@ -72,9 +74,7 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
         for (Map.Entry<String, String> setting : view.query().settings().entrySet()) {
             settings = settings.with(setting.getKey(), setting.getValue());
         }
-        Binding own = new Binding(
-                new Environment(snapshot, table.name().schema(), settings, List.of(), asking.environment.remote()),
-                asking.evaluator);
+        Binding own = asking.asOwner(table.name().schema(), settings);
         try {
             RelNode rows = own.view(
                             table.name(),
@@ -93,6 +93,7 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
             if (shape.tableIds().contains(table.id())) {
                 throw new GranaryException(ErrorCode.INVALID_VIEW, "its query reads its own table");
             }
+            requireRights(view, shape, own.clearance.reader, snapshot);
             return shape;
         } catch (GranaryException failure) {
             if (failure.code().fault() != ErrorCode.Fault.USER || failure.code() == ErrorCode.CANCELLED) {
@@ -102,6 +103,18 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                     ErrorCode.INVALID_VIEW,
                     "Materialized view " + table.name() + " is not valid: " + failure.getMessage(),
                     failure);
+        }
+    }
+
+    /** These options give a view a part in the queries and commits of other schemas. */
+    private static void requireRights(MaterializedView view, ViewShape shape, Rights owner, Snapshot snapshot) {
+        boolean foreign = shape.tableIds().stream()
+                .anyMatch(id -> !snapshot.table(id).definition().name().schema().equals(owner.user()));
+        if (foreign && view.rewrite()) {
+            owner.require(SystemPrivilege.GLOBAL_QUERY_REWRITE);
+        }
+        if (foreign && view.refresh().onCommit()) {
+            owner.require(SystemPrivilege.ON_COMMIT_REFRESH);
         }
     }
 
@@ -148,7 +161,9 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                     "A prebuilt table has its own rows and storage already");
         }
         Map<Integer, List<String>> stars = new HashMap<>();
-        Relation relation = binding.view(name, node.query(), stars).renamed(node.identifierList());
+        Relation relation = binding.asOwner(name.schema(), binding.environment.settings())
+                .view(name, node.query(), stars)
+                .renamed(node.identifierList());
         TableBinder.requireDistinct(
                 relation.names(), i -> node.identifierList() == null ? node.query() : node.identifierList());
         if (relation.names().size() > TableBinder.MAX_COLUMNS) {
@@ -173,7 +188,8 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                         .map(column -> prebuilt ? counterpart(column, table, node.prebuiltTable(0)) : column.id())
                         .toList(),
                 binding.environment.settings().dates().byName());
-        MaterializedView view = changeBy(node.viewOption(), new ViewShape(relation.rel(), List.of(), binding.evaluator))
+        MaterializedView view = changeBy(
+                        node.viewOption(), new ViewShape(relation.rel(), List.of(), binding.evaluator), name.schema())
                 .apply(new MaterializedView(table.id(), query, Refresh.USUAL, prebuilt, false));
         return new ViewStatement.Create(
                 view, prebuilt ? null : table, node.buildTime().stream().anyMatch(time -> time.DEFERRED() != null));
@@ -185,10 +201,13 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
         if (node.CONSIDER() != null) {
             return new ViewStatement.ConsiderFresh(view.tableId());
         }
-        ViewShape shape = shapeOf(binding, view);
+        // Without the options, which may be what its owner no longer has the privileges for.
+        ViewShape shape = shapeOf(binding, node.COMPILE() != null ? view : view.with(Refresh.USUAL, false));
         return node.COMPILE() != null
                 ? NOTHING
-                : new ViewStatement.Alter(view.tableId(), changeBy(node.viewOption(), shape));
+                : new ViewStatement.Alter(
+                        view.tableId(),
+                        changeBy(node.viewOption(), shape, view.nameIn(snapshot).schema()));
     }
 
     @Override
@@ -206,6 +225,7 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                             false,
                             List.of(new Change.DropTable(view.tableId())));
         }
+        new PolicyBinder(binding).requireWhole(snapshot.table(view.tableId()).definition(), true);
         return new ViewStatement.Detach(view.tableId());
     }
 
@@ -250,7 +270,7 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
         return column.id();
     }
 
-    private UnaryOperator<MaterializedView> changeBy(List<ViewOptionContext> options, ViewShape shape) {
+    private UnaryOperator<MaterializedView> changeBy(List<ViewOptionContext> options, ViewShape shape, String owner) {
         return original -> {
             MaterializedView view = original;
             for (ViewOptionContext option : options) {
@@ -269,6 +289,7 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                                         : refreshBy(option, view.refresh(), shape),
                                 view.rewrite());
             }
+            requireRights(view, shape, new Rights(snapshot, owner), snapshot);
             return view;
         };
     }

@@ -1,5 +1,6 @@
 package dev.granary.sql.bind;
 
+import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.Compression;
 import dev.granary.model.catalog.TableDefinition;
@@ -36,7 +37,9 @@ final class PartitionBinder {
     /** Takes the table as an unpartitioned one with every default. */
     TableDefinition apply(List<TablePropertyContext> properties, TableDefinition plain) {
         PhysicalClauses stated = PhysicalClauses.of(binding, present(properties, TablePropertyContext::physicalClause));
-        Long tablespaceId = stated.tablespaceOr(null);
+        Long tablespaceId = stated.tablespaceOr(
+                Account.of(binding.environment.snapshot(), plain.name().schema())
+                        .tablespaceIn(binding.environment.snapshot()));
         TableDefinition table = plain.storedAs(
                         Objects.requireNonNullElse(stated.compression(), plain.compression()), tablespaceId)
                 .withFlashCache(Objects.requireNonNullElse(stated.flashCache(), plain.flashCache()));

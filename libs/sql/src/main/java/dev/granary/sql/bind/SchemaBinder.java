@@ -3,6 +3,7 @@ package dev.granary.sql.bind;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.ExternalTable;
+import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;
@@ -12,8 +13,10 @@ import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.View;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.redo.Change;
+import dev.granary.model.redo.GrantChange;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.schema.Comments;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDefinitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterIndexContext;
@@ -34,6 +37,7 @@ import dev.granary.sql.schema.AlterSequence;
 import dev.granary.sql.schema.SchemaDraft;
 import dev.granary.sql.statement.Statement;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -78,7 +82,7 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
     }
 
     private Statement rename(ObjectName from, IdentifierContext written) {
-        ObjectName to = unusedName(written);
+        ObjectName to = unusedName(from.schema(), written);
         CatalogObject object =
                 snapshot.object(Namespace.RELATION, from, CatalogObject.class).orElse(null);
         CatalogObject renamed;
@@ -94,8 +98,12 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
         } else {
             renamed = new Synonym(to, ((Synonym) object).target());
         }
-        return define(
-                new ObjectChange.DropObject(Namespace.RELATION, from), new ObjectChange.PutObject(renamed, false));
+        List<Change> changes = new ArrayList<>(List.of(
+                new ObjectChange.PutObject(renamed, false), new ObjectChange.DropObject(Namespace.RELATION, from)));
+        if (!ObjectGrants.on(snapshot, from).isEmpty()) {
+            changes.add(1, new GrantChange.CopyGrants(from, to));
+        }
+        return new Statement.Define(changes);
     }
 
     @Override
@@ -110,6 +118,7 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
                 snapshot,
                 new ObjectName(length == 2 ? parts.get(0) : binding.schema(), parts.get(length - 1)),
                 length == 1);
+        binding.clearance.reader.requireIn(name.schema(), SystemPrivilege.COMMENT_ANY_TABLE);
         String column = node.COLUMN() == null ? null : parts.get(length);
         String written = Syntax.string(node.text);
         if (written.getBytes(StandardCharsets.UTF_8).length > MAX_COMMENT_BYTES) {
@@ -225,8 +234,8 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
         return new TableResolver(binding).table(written);
     }
 
-    private ObjectName unusedName(IdentifierContext written) {
-        ObjectName name = new ObjectName(binding.schema(), Syntax.name(written));
+    private ObjectName unusedName(String owner, IdentifierContext written) {
+        ObjectName name = new ObjectName(owner, Syntax.name(written));
         if (snapshot.isNameInUse(name)) {
             throw Syntax.error(written, ErrorCode.NAME_IN_USE, "The name " + name + " is already in use");
         }

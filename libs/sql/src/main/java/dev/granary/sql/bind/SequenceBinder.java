@@ -5,6 +5,8 @@ import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Synonym;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.sql.grammar.OracleSqlParser.ColumnReferenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.InsertContext;
@@ -44,8 +46,9 @@ final class SequenceBinder {
         }
         Snapshot snapshot = binding.environment.snapshot();
         ObjectName written = new ObjectName(last == 2 ? parts.get(0) : binding.schema(), parts.get(last - 1));
-        ObjectName name = Sequence.in(snapshot, Synonym.resolve(snapshot, written, last == 1))
-                .name();
+        ObjectName name = Synonym.resolve(snapshot, written, last == 1);
+        Sequence.in(binding.clearance.sees(binding.definer(), name) ? snapshot : Snapshot.EMPTY, name);
+        binding.require(Securable.named(snapshot, name).orElseThrow(), ObjectPrivilege.SELECT);
         return Optional.of(new SequenceCall(name, parts.get(last).equals("NEXTVAL")).expression());
     }
 

@@ -1,5 +1,6 @@
 package dev.granary.sql.bind;
 
+import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.MaterializedView;
@@ -8,15 +9,20 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.View;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.schema.Comments;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Policy;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.Securable;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
-import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.AlterSessionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CallProceduresContext;
 import dev.granary.sql.grammar.OracleSqlParser.ChangeRowsContext;
@@ -41,6 +47,7 @@ import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.RollbackContext;
+import dev.granary.sql.grammar.OracleSqlParser.SecureContext;
 import dev.granary.sql.grammar.OracleSqlParser.SetResumableContext;
 import dev.granary.sql.grammar.OracleSqlParser.SettingContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
@@ -52,6 +59,7 @@ import dev.granary.sql.parse.SqlText;
 import dev.granary.sql.parse.Syntax;
 import dev.granary.sql.schema.SchemaDraft;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
@@ -61,21 +69,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a statement, resolves its names against a snapshot and checks its types, all by Oracle's rules. */
 public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
-    private static final Set<Integer> DDL = Set.of(
-            OracleSqlLexer.CREATE,
-            OracleSqlLexer.ALTER,
-            OracleSqlLexer.DROP,
-            OracleSqlLexer.TRUNCATE,
-            OracleSqlLexer.RENAME,
-            OracleSqlLexer.COMMENT);
-
     private final Binding binding;
     private final Evaluator evaluator;
     private final Snapshot snapshot;
+    private @Nullable StatementContext parsed;
 
     public StatementBinder(Environment environment, Evaluator evaluator) {
         this.binding = new Binding(environment, evaluator);
@@ -86,19 +91,65 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     /** Runs beforeDdl once DDL has parsed, which is when Oracle commits, even if the DDL then fails. */
     public Statement bind(SqlText text, Runnable beforeDdl) {
         StatementContext statement = SqlParser.statement(text);
-        if (DDL.contains(statement.start.getType()) && !isAlterSession(statement)) {
+        parsed = statement;
+        if (Footprints.defines(statement)) {
             beforeDdl.run();
         }
         binding.numberParameters(statement);
-        return Syntax.at(statement.start, () -> statement.accept(this));
+        return Syntax.at(statement.start, () -> {
+            StatementRules.check(binding, statement);
+            return statement.accept(this);
+        });
     }
 
-    /** The table with a name as it would be written in SQL. */
-    public TableDefinition table(String name) {
-        return new TableResolver(binding).table(SqlParser.name(name));
+    /** What the statement that was given to {@link #bind} touches, even if it was refused. */
+    public Footprint footprint() {
+        return parsed == null ? Footprint.NONE : Footprints.of(parsed, binding);
     }
 
-    /** The text of a query, with NULL for each bind parameter. */
+    /** The table with a name as it would be written in SQL, if the user can see it or has one of the privileges. */
+    public TableDefinition table(String name, SystemPrivilege... privileges) {
+        TableResolver resolver = new TableResolver(binding);
+        QualifiedNameContext written = SqlParser.name(name);
+        if (Stream.of(privileges).noneMatch(binding.clearance.reader::has)) {
+            resolver.seen(written, "Table");
+        }
+        return resolver.table(written);
+    }
+
+    public PolicyChanges policiesOf(String table, boolean masks) {
+        return new PolicyChanges(binding, SqlParser.name(table), masks);
+    }
+
+    /** Whether the user may read every row and column of a table, and so be told its values in an error. */
+    public boolean readsAllOf(TableDefinition table) {
+        PolicyBinder policies = new PolicyBinder(binding);
+        return binding.clearance.reader.may(Securable.of(table), ObjectPrivilege.SELECT)
+                && Rights.governing(snapshot, table).stream().noneMatch(policies::restricts);
+    }
+
+    /**
+     * A query for one of some new rows that a table's policies refuse; empty if they refuse none.
+     *
+     * @param rows a table with the same columns, which holds them
+     */
+    public Optional<QueryPlan> refused(TableDefinition table, TableDefinition rows, Set<Policy.Action> actions) {
+        RelNode all = QueryPlan.ofTable(rows).root();
+        List<RexNode> conditions = new PolicyBinder(binding).conditions(table, all, actions);
+        RelNode failing = Relations.filter(
+                all, List.of(Expressions.test(SqlStdOperatorTable.IS_NOT_TRUE, Expressions.and(conditions))));
+        return conditions.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new QueryPlan(
+                        Relations.sort(
+                                Relations.project(failing, List.of(Expressions.TRUE)),
+                                List.of(),
+                                null,
+                                Expressions.number(1)),
+                        List.of("REFUSED")));
+    }
+
+    /** The text of a query, with NULL for each bind parameter. What is learned from it must tell of no hidden row. */
     public QueryPlan withoutValues(String sql) {
         Environment given = binding.environment;
         StatementBinder own = new StatementBinder(
@@ -110,7 +161,13 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
                 evaluator);
         QueryContext query = SqlParser.query(sql);
         own.binding.numberParameters(query);
-        return own.plan(query);
+        QueryPlan plan = own.plan(query);
+        if (own.binding.clearance.hidesRows || own.binding.clearance.masksColumns) {
+            throw new GranaryException(
+                    ErrorCode.INSUFFICIENT_PRIVILEGES,
+                    "A query cannot be analysed for a user from whom a policy or a view hides a part of its tables");
+        }
+        return plan;
     }
 
     /** A stored query, with its names as they resolve now. */
@@ -124,14 +181,20 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     }
 
     /** A column's DEFAULT, as a query with one value. */
-    public QueryPlan defaultOf(Column column) {
+    public QueryPlan defaultOf(TableDefinition table, Column column) {
         return new QueryPlan(
-                new Rows(List.of(List.of(new InsertBinder(binding).defaultOf(column)))), List.of(column.name()));
+                new Rows(List.of(List.of(new InsertBinder(binding).defaultOf(table.name(), column)))),
+                List.of(column.name()));
     }
 
     @Override
     public Statement visitChangeSchema(ChangeSchemaContext node) {
         return node.schemaStatement().accept(new SchemaBinder(binding));
+    }
+
+    @Override
+    public Statement visitSecure(SecureContext node) {
+        return node.securityStatement().accept(new SecurityBinder(binding));
     }
 
     @Override
@@ -295,7 +358,15 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
         for (SettingContext setting : node.setting()) {
             SessionSettings before = settings;
             String value = setting.STRING() == null ? setting.stop.getText() : Syntax.string(setting.stop);
-            settings = Syntax.at(setting.start, () -> before.with(Syntax.name(setting.identifier()), value));
+            String name = Syntax.name(setting.name);
+            settings = Syntax.at(
+                    setting.start,
+                    () -> name.equals("CURRENT_SCHEMA")
+                            ? before.withContext(
+                                    SessionSettings.CURRENT_SCHEMA,
+                                    Account.named(snapshot, setting.word == null ? value : Syntax.name(setting.word))
+                                            .user())
+                            : before.with(name, value));
         }
         return new Statement.AlterSession(settings);
     }
@@ -318,12 +389,6 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
         if (snapshot.isNameInUse(name)) {
             throw Syntax.error(written, ErrorCode.NAME_IN_USE, "The name " + name + " is already in use");
         }
-    }
-
-    private static boolean isAlterSession(StatementContext statement) {
-        return statement instanceof AlterSessionContext
-                || statement instanceof SetResumableContext
-                || statement instanceof ChangeRowsContext;
     }
 
     private static Statement define(Change change) {

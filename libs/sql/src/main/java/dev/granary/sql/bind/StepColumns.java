@@ -4,6 +4,8 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.fragment.JavaFunction;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
@@ -104,6 +106,10 @@ final class StepColumns {
             return null;
         }
         TableDefinition table = logTable(target, clause);
+        Syntax.run(clause.start, () -> {
+            binding.require(Securable.of(table), ObjectPrivilege.INSERT);
+            new PolicyBinder(binding).requireWhole(table, false);
+        });
         for (String name : ErrorLog.COLUMNS) {
             if (table.column(name).isEmpty()) {
                 throw Syntax.error(
@@ -156,12 +162,14 @@ final class StepColumns {
 
     private TableDefinition logTable(DmlTarget target, ErrorLoggingContext clause) {
         if (clause.qualifiedName() != null) {
+            new TableResolver(binding).seen(clause.qualifiedName(), "Table");
             return new TableResolver(binding).table(clause.qualifiedName());
         }
         ObjectName name = ErrorLog.defaultName(target.table().name());
         return binding.environment
                 .snapshot()
                 .table(name)
+                .filter(found -> binding.clearance.sees(binding.definer(), name))
                 .orElseThrow(() -> Syntax.error(
                         clause,
                         ErrorCode.TABLE_NOT_FOUND,

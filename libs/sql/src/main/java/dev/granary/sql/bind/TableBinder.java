@@ -113,6 +113,7 @@ final class TableBinder {
                     ErrorCode.INVALID_DEFINITION,
                     "A table FOR EXCHANGE is not external, and lists no columns");
         }
+        new TableResolver(binding).seen(create.forExchange().qualifiedName(), "Table");
         List<Column> columns = new ArrayList<>();
         for (Column model : new TableResolver(binding)
                 .table(create.forExchange().qualifiedName())
@@ -150,7 +151,7 @@ final class TableBinder {
                                     Objects.requireNonNull(selected),
                                     isNotNullColumn(source.rel(), i),
                                     null)
-                            : column(i + 1, elements.get(i), selected));
+                            : column(binding.newName(create.qualifiedName()), i + 1, elements.get(i), selected));
         }
         requireDistinct(
                 columns.stream().map(Column::name).toList(),
@@ -158,7 +159,7 @@ final class TableBinder {
         return columns;
     }
 
-    private Column column(int id, ColumnDefinitionContext definition, @Nullable SqlType selected) {
+    private Column column(ObjectName table, int id, ColumnDefinitionContext definition, @Nullable SqlType selected) {
         if ((definition.dataType() == null) == (selected == null)) {
             throw Syntax.error(
                     definition,
@@ -176,7 +177,7 @@ final class TableBinder {
                 notNull,
                 defaultValue == null ? null : Syntax.source(defaultValue));
         if (defaultValue != null) {
-            DefaultBinder.check(binding, column, defaultValue);
+            DefaultBinder.check(binding, table, column, defaultValue);
         }
         return column;
     }

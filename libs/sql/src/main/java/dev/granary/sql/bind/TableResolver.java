@@ -11,6 +11,10 @@ import dev.granary.model.catalog.View;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.PartitionName;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Policy;
+import dev.granary.model.security.Securable;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.function.TimeZones;
@@ -30,7 +34,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +66,27 @@ final class TableResolver {
         return table;
     }
 
-    /** A table that a definition refers to. */
+    /** A table that a definition refers to, and whose rows it may tell of. */
     TableDefinition source(QualifiedNameContext written) {
-        return table(written, target(written));
+        TableDefinition table = table(written, seen(written, "Table"));
+        Syntax.run(written.start, () -> {
+            binding.require(Securable.of(table), ObjectPrivilege.SELECT);
+            new PolicyBinder(binding).requireWhole(table, true);
+        });
+        return table;
     }
 
-    private TableDefinition table(QualifiedNameContext written, ObjectName name) {
+    /** What a name stands for, unless the user is not to know of that. */
+    ObjectName seen(QualifiedNameContext written, String kind) {
+        ObjectName name = target(written);
+        if (!binding.clearance.sees(binding.definer(), name)) {
+            binding.clearance.checking = name;
+            throw absent(written, name, kind);
+        }
+        return name;
+    }
+
+    TableDefinition table(QualifiedNameContext written, ObjectName name) {
         if (ExternalBinder.find(snapshot, name).isPresent()) {
             throw ExternalBinder.readOnly(written, name);
         }
@@ -85,11 +106,14 @@ final class TableResolver {
     }
 
     private GranaryException missing(QualifiedNameContext written, ObjectName target, String kind) {
+        return snapshot.isNameInUse(target)
+                ? Syntax.error(
+                        written, ErrorCode.TABLE_NOT_FOUND, target + " is not a " + kind.toLowerCase(Locale.ROOT))
+                : absent(written, target, kind);
+    }
+
+    private GranaryException absent(QualifiedNameContext written, ObjectName target, String kind) {
         ObjectName name = Syntax.objectName(written, binding.schema());
-        if (snapshot.isNameInUse(target)) {
-            return Syntax.error(
-                    written, ErrorCode.TABLE_NOT_FOUND, target + " is not a " + kind.toLowerCase(Locale.ROOT));
-        }
         return name.equals(target)
                 ? Syntax.error(written, ErrorCode.TABLE_NOT_FOUND, kind + " " + name + " does not exist")
                 : Syntax.error(
@@ -103,10 +127,17 @@ final class TableResolver {
         ObjectName called = Syntax.objectName(written, binding.schema());
         boolean bare = written.identifier().size() == 1;
         Surroundings.CommonTable common = bare ? surroundings.commonTables().get(called.name()) : null;
-        ObjectName name = common == null && reference.atLink() == null ? target(written) : called;
+        ObjectName name = common == null && reference.atLink() == null ? seen(written, "Table or view") : called;
         Optional<Table> table = snapshot.table(name);
         if (common == null && reference.atLink() == null) {
             binding.resolved.add(new ResolvedName(called, bare, ResolvedName.meaningOf(called, bare, snapshot)));
+            Securable.named(snapshot, name)
+                    .ifPresent(object -> Syntax.run(written.start, () -> {
+                        binding.require(object, ObjectPrivilege.SELECT);
+                        if (reference.asOf() != null && table.isPresent()) {
+                            binding.require(object, ObjectPrivilege.FLASHBACK);
+                        }
+                    }));
         }
         if (common == null && table.isPresent() && reference.atLink() == null) {
             TableDefinition definition = table.get().definition();
@@ -115,8 +146,13 @@ final class TableResolver {
                     partition(definition, reference.partitionSelector()),
                     List.of(),
                     asOf(reference.asOf()));
+            RelNode rows = reference.sample() == null ? scan : Samples.of(binding, scan, reference.sample());
             return Relation.of(
-                            reference.sample() == null ? scan : Samples.of(binding, scan, reference.sample()),
+                            Syntax.at(
+                                    written.start,
+                                    () -> new PolicyBinder(binding)
+                                            .guard(definition, rows, Set.of(Policy.Action.SELECT))
+                                            .masked()),
                             definition.columns().stream().map(Column::name).toList())
                     .calledBy(called.schema(), called.name());
         }
@@ -138,8 +174,8 @@ final class TableResolver {
         } else if (name.name().equals("DUAL") && (bare || name.schema().equals("SYS"))) {
             relation = Relation.of(Rows.dual(), List.of("DUMMY"));
         } else {
-            relation =
-                    DictionaryBinder.systemView(name, bare).orElseThrow(() -> missing(written, name, "Table or view"));
+            relation = Syntax.at(written.start, () -> new DictionaryBinder(binding).systemView(name, bare))
+                    .orElseThrow(() -> missing(written, name, "Table or view"));
         }
         if (reference.asOf() != null) {
             throw Syntax.unsupported(reference.asOf(), "AS OF on anything but a table");
@@ -165,6 +201,7 @@ final class TableResolver {
     }
 
     private Relation view(View view, ParserRuleContext reference) {
+        int borrowed = binding.clearance.borrowed;
         Relation relation;
         try {
             relation = binding.view(view.name(), SqlParser.query(view.sql()), new HashMap<>(view.stars()));
@@ -172,6 +209,8 @@ final class TableResolver {
             // Its position is in the view's text, which the user is not looking at.
             boolean stands = failure.code() == ErrorCode.INVALID_VIEW
                     || failure.code() == ErrorCode.LIMIT_EXCEEDED
+                    || failure.code() == ErrorCode.INSUFFICIENT_PRIVILEGES
+                    || failure.code() == ErrorCode.INVALID_POLICY
                     || failure.code() == ErrorCode.LINK_UNREACHABLE
                     || failure.code() == ErrorCode.CANCELLED;
             throw stands
@@ -187,7 +226,10 @@ final class TableResolver {
                     ErrorCode.INVALID_VIEW,
                     "View " + view.name() + " is no longer valid: the columns that its * stands for have changed");
         }
-        return Relation.of(relation.rel(), view.columnNames());
+        // A view may be all that the reader has of its tables.
+        boolean hides = binding.clearance.borrowed > borrowed;
+        binding.clearance.hidesRows |= hides;
+        return Relation.of(hides ? Fence.around(relation.rel()) : relation.rel(), view.columnNames());
     }
 
     private @Nullable RexNode asOf(@Nullable AsOfContext clause) {

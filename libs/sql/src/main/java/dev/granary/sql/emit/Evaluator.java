@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.rex.RexNode;
 
@@ -89,6 +90,16 @@ public final class Evaluator {
                 throw failure;
             }
         }
+    }
+
+    /** Throws what computing any fixed part of the expressions throws, whether or not a row would reach it. */
+    public void requireComputable(List<RexNode> expressions) {
+        List<RexNode> parts = new ArrayList<>();
+        expressions.forEach(expression -> collectFixed(expression, parts));
+        Set<RexNode> before = Set.copyOf(computed.keySet());
+        evaluate(parts);
+        // A quotient in a larger expression is more exact than its own value.
+        computed.keySet().retainAll(before);
     }
 
     public Optional<Datum> known(RexNode expression) {

@@ -26,6 +26,7 @@ final class FragmentText {
     private final Map<CellInfo, Map<String, CellInfo>> lenders = new HashMap<>();
     private final SharedTables shared = new SharedTables();
     private int aliases;
+    private boolean anyOrder;
 
     SharedTables shared() {
         return shared;
@@ -52,6 +53,10 @@ final class FragmentText {
         lenders.computeIfAbsent(cell, absent -> new HashMap<>()).put(segmentId, lender);
     }
 
+    void allowAnyOrder() {
+        anyOrder = true;
+    }
+
     void uses(JavaCall call) {
         javaCalls.add(call);
     }
@@ -70,6 +75,9 @@ final class FragmentText {
                     i % 2 == 0
                             ? new Fragment.Text(pieces[i])
                             : holes.get(Integer.parseInt(pieces[i])).apply(cell));
+        }
+        if (anyOrder) {
+            parts.add(new Fragment.AnyOrder());
         }
         return new Fragment(parts, javaCalls, lenders.getOrDefault(cell, Map.of()));
     }

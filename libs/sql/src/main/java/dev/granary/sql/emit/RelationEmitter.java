@@ -9,6 +9,7 @@ import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.Width;
 import dev.granary.sql.algebra.Direction;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.LateralJoins;
@@ -113,6 +114,11 @@ final class RelationEmitter {
             return sort(sort, needed);
         } else if (relation instanceof SetOp operation) {
             return setOperation(operation, needed);
+        } else if (relation instanceof Fence fence) {
+            // The engine moves no condition below an OFFSET.
+            Block input = open(fence.getInput(), needed);
+            text.allowAnyOrder();
+            return nest(input.endingIn(" OFFSET 0"), input.columns());
         } else if (relation instanceof Rows rows) {
             return rows(rows);
         } else if (relation instanceof Series series) {

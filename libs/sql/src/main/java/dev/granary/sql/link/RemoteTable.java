@@ -4,6 +4,7 @@ import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.Rights;
 import dev.granary.model.type.SqlType;
 import java.util.List;
 
@@ -24,6 +25,9 @@ public record RemoteTable(DatabaseLink link, ObjectName sourceName, List<Column>
 
         /** The name's schema is empty if none was written. */
         RemoteTable describe(DatabaseLink link, ObjectName name);
+
+        /** Refuses an address that a user's link may not lead to. Each use of a link is checked again. */
+        default void requireAllowed(LinkAddress address, Rights user) {}
 
         /** Whether a table was described, so that what was bound may not hold for another execution. */
         default boolean wasUsed() {

@@ -10,6 +10,7 @@ import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.bind.ResolvedName;
 import dev.granary.sql.emit.Evaluator;
+import dev.granary.sql.optimize.Fences;
 import dev.granary.sql.optimize.FlatQuery;
 import dev.granary.sql.schema.SequenceCall;
 import dev.granary.sql.statement.QueryPlan;
@@ -39,9 +40,10 @@ public final class ViewShape {
     private final List<String> atomDigests;
     private final Map<RexNode, Datum> constants = new HashMap<>();
 
-    public ViewShape(RelNode rows, List<ResolvedName> names, Evaluator evaluator) {
+    public ViewShape(RelNode bound, List<ResolvedName> names, Evaluator evaluator) {
         // For its checks of size.
-        RelNode checked = new QueryPlan(rows, List.of()).root();
+        RelNode checked = new QueryPlan(bound, List.of()).root();
+        RelNode rows = Fences.keepNeeded(bound);
         this.rows = rows;
         this.names = List.copyOf(names);
         this.unsorted = withoutOrder(rows);

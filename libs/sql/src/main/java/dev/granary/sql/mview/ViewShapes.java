@@ -6,6 +6,7 @@ import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.Rights;
 import dev.granary.sql.bind.StatementBinder;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -16,6 +17,9 @@ public final class ViewShapes {
     private record Entry(
             MaterializedView.Query query,
             long schemaVersion,
+            Object rights,
+            boolean rewrite,
+            boolean onCommit,
             @Nullable ViewShape shape) {}
 
     private final Cache<Long, Entry> entries =
@@ -24,12 +28,19 @@ public final class ViewShapes {
     /** Empty if its query is no longer valid. */
     public Optional<ViewShape> of(MaterializedView view, Snapshot snapshot, Supplier<StatementBinder> binder) {
         Entry entry = entries.getIfPresent(view.tableId());
-        boolean same = entry != null && entry.query.equals(view.query());
+        boolean same = entry != null
+                && entry.query.equals(view.query())
+                && entry.rewrite == view.rewrite()
+                && entry.onCommit == view.refresh().onCommit();
         if (entry == null || !same || entry.schemaVersion != snapshot.schemaVersion()) {
-            ViewShape known = entry != null && same ? entry.shape : null;
+            Object rights = Rights.stampOf(snapshot);
+            ViewShape known = entry != null && same && entry.rights.equals(rights) ? entry.shape : null;
             entry = new Entry(
                     view.query(),
                     snapshot.schemaVersion(),
+                    rights,
+                    view.rewrite(),
+                    view.refresh().onCommit(),
                     known != null && known.holdsIn(snapshot) ? known : bind(view, binder));
             entries.put(view.tableId(), entry);
         }

@@ -1,6 +1,7 @@
 package dev.granary.sql.optimize;
 
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Let;
 import dev.granary.sql.algebra.Meaning;
@@ -131,7 +132,12 @@ public final class FilterPushdown {
         } else if (relation instanceof Shared shared) {
             return push(shared.getInput(), conditions);
         }
-        return pushThrough(relation, conditions, condition -> relation instanceof Sort ? condition : null);
+        return pushThrough(
+                relation,
+                conditions,
+                condition -> relation instanceof Sort || (relation instanceof Fence && Fences.cannotFail(condition))
+                        ? condition
+                        : null);
     }
 
     /** The function gives a condition in terms of the first input, or null if it must stay above. */

@@ -63,6 +63,11 @@ public final class SqlParser {
         return parse(SqlText.of(sql), OracleSqlParser::singleExpression).expression();
     }
 
+    /** An expression without the comments around it, so that it can stand inside another. */
+    public static String withoutMargins(String expression) {
+        return Syntax.source(expression(expression));
+    }
+
     public static QualifiedNameContext name(String sql) {
         return parse(SqlText.of(sql), OracleSqlParser::singleName).qualifiedName();
     }

@@ -20,10 +20,10 @@ final class SyntaxErrors {
     private static final int MAX_ALTERNATIVES = 4;
 
     /** Oracle's statements and clauses that the grammar lacks, so that they are not called mistakes. */
-    private static final Pattern MISSING_STATEMENT = Pattern.compile("(GRANT|REVOKE|BEGIN|DECLARE|ANALYZE"
+    private static final Pattern MISSING_STATEMENT = Pattern.compile("(AUDIT|NOAUDIT|SET ROLE|BEGIN|DECLARE|ANALYZE"
             + "|SHOW|SET TRANSACTION|ALTER SESSION (ENABLE|DISABLE|FORCE)"
-            + "|ALTER (TABLE|INDEX|SYSTEM|USER)"
-            + "|(CREATE|DROP) (OR REPLACE )?((TEMPORARY|UNDO) TABLESPACE|USER|ROLE"
+            + "|ALTER (TABLE|INDEX|SYSTEM|ROLE)"
+            + "|(CREATE|DROP) (OR REPLACE )?((TEMPORARY|UNDO) TABLESPACE|PROFILE"
             + "|PROCEDURE|FUNCTION|PACKAGE|TRIGGER|GLOBAL TEMPORARY))\\b");
 
     private static final Pattern MISSING_CLAUSE = Pattern.compile("\\b(MATCH_RECOGNIZE|VERSIONS BETWEEN"
@@ -46,6 +46,14 @@ final class SyntaxErrors {
                     ErrorCode.SYNTAX_ERROR,
                     "Write CREATE [PUBLIC] DATABASE LINK name CONNECT TO user IDENTIFIED BY \"password\" USING 'address',"
                             + " or ALTER and the same without USING");
+        } else if (words(tokens, 0, 2).matches("(CREATE|ALTER) USER")) {
+            return Syntax.error(
+                    token,
+                    ErrorCode.SYNTAX_ERROR,
+                    "Write CREATE USER name IDENTIFIED BY \"password\", or ALTER USER name and its options; a password that is not a plain word needs double quotes");
+        } else if (Redaction.mayHoldPassword(token.getInputStream().toString())) {
+            return Syntax.error(
+                    token, ErrorCode.SYNTAX_ERROR, "Unexpected text, which is not shown as it may be a password");
         } else if (token.getText().equals("@")) {
             return Syntax.error(
                     token, ErrorCode.NOT_SUPPORTED, "A database link can only be read, as table@link in FROM");

@@ -143,6 +143,15 @@ public final class PhysicalPlan {
         return new PlanTable(locations, prunedByJoins, indexes, evaluator).describe(operation, placed, notes);
     }
 
+    /** The lines of EXPLAIN PLAN for a user from whom rows are hidden, which a plan's shape and figures would tell of. */
+    public static List<String> explainAsWritten(String operation, QueryPlan query, Evaluator evaluator) {
+        return new PlanTable(null, Set.of(), new IndexPruner(IndexPruner.Filters.NONE, evaluator::known), evaluator)
+                .describe(
+                        operation,
+                        query.root(),
+                        List.of("Note - some rows are hidden from you, so the plan has no figures"));
+    }
+
     /** The lines of EXPLAIN ANALYZE, given what a run took. */
     public List<String> analyze(List<TaskFigures> figures) {
         PlanTable table = new PlanTable(locations, prunedByJoins, indexes, evaluator);

@@ -3,6 +3,7 @@ package dev.granary.sql.plan;
 import dev.granary.model.partition.Partition;
 import dev.granary.model.partition.Partitioning;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Let;
@@ -38,6 +39,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Lays a plan out as EXPLAIN PLAN shows it: a table of operations, and then the conditions that each applies. */
 final class PlanTable {
@@ -46,16 +48,26 @@ final class PlanTable {
     private static final String COORDINATOR = "coordinator";
     private static final int MAX_LISTED = 20;
     private static final Map<Class<?>, String> OTHER_OPERATIONS = Map.of(
-            Rows.class, "VALUES",
-            Series.class, "SERIES",
-            Shared.class, "SHARED",
-            Let.class, "LOAD WORK TABLE",
-            Recursion.class, "RECURSION",
-            WorkTable.class, "WORK TABLE",
-            Scan.class, "",
-            Supplied.class, "");
+            Rows.class,
+            "VALUES",
+            Series.class,
+            "SERIES",
+            Shared.class,
+            "SHARED",
+            Fence.class,
+            "SECURE VIEW",
+            Let.class,
+            "LOAD WORK TABLE",
+            Recursion.class,
+            "RECURSION",
+            WorkTable.class,
+            "WORK TABLE",
+            Scan.class,
+            "",
+            Supplied.class,
+            "");
 
-    private final ScanLocations locations;
+    private final @Nullable ScanLocations locations;
     private final Set<Scan> prunedByJoins;
     private final IndexPruner indexes;
     private final ExpressionText expressions;
@@ -63,7 +75,8 @@ final class PlanTable {
     private final List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
     private final List<String> notes = new ArrayList<>();
 
-    PlanTable(ScanLocations locations, Set<Scan> prunedByJoins, IndexPruner indexes, Evaluator evaluator) {
+    /** Without locations it shows nothing that depends on the rows. */
+    PlanTable(@Nullable ScanLocations locations, Set<Scan> prunedByJoins, IndexPruner indexes, Evaluator evaluator) {
         this.indexes = indexes;
         this.prunedByJoins = prunedByJoins;
         this.locations = locations;
@@ -72,7 +85,7 @@ final class PlanTable {
 
     List<String> describe(String operation, RelNode plan, List<String> generalNotes) {
         addRow(0, operation, "", COORDINATOR, "", "", "");
-        visit(plan, 1, COORDINATOR);
+        visit(plan, 1, locations == null ? "" : COORDINATOR);
         List<String> lines = TextTable.lines(rows);
         lines.addAll(notes);
         lines.addAll(generalNotes);
@@ -120,6 +133,11 @@ final class PlanTable {
     }
 
     private void addScan(Scan scan, int depth, String site) {
+        if (locations == null) {
+            addRow(depth, "TABLE ACCESS STORAGE FULL", scan.table().name().name(), site, "", "", "");
+            addConditions("storage", scan.conditions(), scan);
+            return;
+        }
         ScanChoice choice = locations.choiceOf(scan);
         List<Integer> chosen = choice.partitions();
         List<Partition> partitions = choice.table().definition().partitioning().partitions();

@@ -1,6 +1,7 @@
 package dev.granary.sql.split;
 
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
@@ -84,7 +85,7 @@ final class KeySources {
             }
         } else if (relation instanceof Aggregate aggregate
                 ? column < aggregate.getGroupCount()
-                : (relation instanceof Sort || relation instanceof Shared)) {
+                : (relation instanceof Sort || relation instanceof Shared || relation instanceof Fence)) {
             collect(relation.getInput(0), column, isCheap, sources);
         }
     }

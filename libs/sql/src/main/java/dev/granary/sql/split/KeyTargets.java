@@ -1,6 +1,7 @@
 package dev.granary.sql.split;
 
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
@@ -56,6 +57,6 @@ final class KeyTargets {
         } else if (relation instanceof Aggregate aggregate) {
             return aggregate.getGroupSets().stream().allMatch(set -> set.get(column)) ? column : -1;
         }
-        return relation instanceof Filter || relation instanceof Union ? column : -1;
+        return relation instanceof Filter || relation instanceof Fence || relation instanceof Union ? column : -1;
     }
 }

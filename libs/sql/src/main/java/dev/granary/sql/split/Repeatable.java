@@ -2,6 +2,7 @@ package dev.granary.sql.split;
 
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Relations;
@@ -50,6 +51,7 @@ final class Repeatable {
                 || node instanceof Join
                 || node instanceof LateralJoin
                 || node instanceof Shared
+                || node instanceof Fence
                 || node instanceof Series
                 || node instanceof SetOp
                 || node instanceof Rows;

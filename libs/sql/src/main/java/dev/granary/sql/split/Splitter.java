@@ -2,6 +2,7 @@ package dev.granary.sql.split;
 
 import dev.granary.model.placement.CellInfo;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
@@ -117,9 +118,9 @@ public final class Splitter {
             return Relations.subQueries(join).isEmpty() ? joinPlacer.placeOuter(join) : gathered(join);
         } else if (relation instanceof Aggregate aggregate) {
             return placeAggregate(aggregate, place(aggregate.getInput()));
-        } else if (relation instanceof Shared shared) {
-            Placed input = place(shared.getInput());
-            return input.under(shared).withKeys(input.keys());
+        } else if (relation instanceof Shared || relation instanceof Fence) {
+            Placed input = place(relation.getInput(0));
+            return input.under(relation).withKeys(input.keys());
         } else if (relation instanceof Sort sort) {
             return placeSort(sort, place(sort.getInput()));
         }

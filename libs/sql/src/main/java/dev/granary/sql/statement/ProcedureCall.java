@@ -6,6 +6,7 @@ import dev.granary.model.error.Position;
 import dev.granary.model.type.Datum;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,24 @@ public record ProcedureCall(String name, List<Argument> arguments, Position posi
                     ErrorCode.TYPE_MISMATCH, parameter + " of " + name + " must be text", position, null);
         }
         return Optional.empty();
+    }
+
+    /** A required argument that names something whatever its case. */
+    public String name(Map<String, Datum> bound, String parameter) {
+        return required(bound, parameter).toUpperCase(Locale.ROOT);
+    }
+
+    public String required(Map<String, Datum> bound, String parameter) {
+        return text(bound, parameter).orElseThrow(() -> wrong(name + " needs a value for " + parameter, position));
+    }
+
+    /** A bound argument that is TRUE or FALSE; empty if it is NULL or was left out. */
+    public Optional<Boolean> flag(Map<String, Datum> bound, String parameter) {
+        Datum value = bound.getOrDefault(parameter, Datum.NULL);
+        if (!value.equals(Datum.NULL) && !(value instanceof Datum.Bool)) {
+            throw new GranaryException(ErrorCode.TYPE_MISMATCH, parameter + " must be TRUE or FALSE", position, null);
+        }
+        return value instanceof Datum.Bool flag ? Optional.of(flag.value()) : Optional.empty();
     }
 
     private static GranaryException wrong(String message, Position where) {

@@ -12,8 +12,10 @@ import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Types;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.function.AggregateFunctions;
+import dev.granary.sql.optimize.Fences;
 import dev.granary.sql.optimize.FilterPushdown;
 import dev.granary.sql.parse.Hints;
+import dev.granary.sql.schema.SequenceCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,15 +40,16 @@ public final class QueryPlan {
     }
 
     public QueryPlan(RelNode bound, List<String> names, Hints hints) {
-        this(bound, names, new Written(bound, hints), List.of());
+        this(bound, names, hints, List.of());
     }
 
-    private QueryPlan(RelNode bound, List<String> names, @Nullable Written written, List<ObjectName> views) {
-        this.written = written;
+    private QueryPlan(RelNode bound, List<String> names, @Nullable Hints hints, List<ObjectName> views) {
         this.views = List.copyOf(views);
         Complexity.requireBounded(bound);
         ZonedKeys.refuse(bound);
-        this.root = FilterPushdown.apply(NestedWindows.separate(bound));
+        RelNode rows = Fences.keepNeeded(bound);
+        this.written = hints == null ? null : new Written(rows, hints);
+        this.root = FilterPushdown.apply(NestedWindows.separate(rows));
         this.names = List.copyOf(names);
     }
 
@@ -109,6 +112,14 @@ public final class QueryPlan {
             rows.add(row);
         }
         return Optional.of(rows);
+    }
+
+    /** Throws the error of any fixed value in it. Left until a row reaches it, the error would tell that there is such a row. */
+    public void requireComputable(Evaluator evaluator) {
+        List<RexNode> values = new ArrayList<>();
+        Relations.walk(root, node -> values.addAll(Relations.expressions(node)));
+        values.removeIf(SequenceCall::isIn);
+        evaluator.requireComputable(values);
     }
 
     public Optional<Written> written() {

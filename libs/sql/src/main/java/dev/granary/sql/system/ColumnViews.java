@@ -54,14 +54,7 @@ final class ColumnViews {
                 .longText(
                         "DATA_DEFAULT",
                         row -> row.column() == null ? null : row.column().defaultSql())
-                .number(
-                        "NUM_DISTINCT",
-                        row -> row.table() == null || row.column() == null
-                                ? null
-                                : TableStatistics.distinctValues(
-                                        row.facts().snapshot(),
-                                        row.table(),
-                                        row.column().id()))
+                .number("NUM_DISTINCT", ColumnViews::distinctValues)
                 .date(
                         "LAST_ANALYZED",
                         row -> row.table() == null ? null : TableViews.lastAnalyzed(row.facts(), row.table()))
@@ -75,6 +68,17 @@ final class ColumnViews {
                 columns.as("TAB_COLS"),
                 named("COL_COMMENTS")
                         .text("COMMENTS", row -> row.comments().columns().get(row.name())));
+    }
+
+    private static @Nullable Long distinctValues(Listed row) {
+        Table table = row.table();
+        Column column = row.column();
+        return table == null || column == null
+                ? null
+                : row.facts()
+                        .counted(
+                                table,
+                                () -> TableStatistics.distinctValues(row.facts().snapshot(), table, column.id()));
     }
 
     private static SystemView<Listed> named(String view) {

@@ -49,7 +49,9 @@ final class IndexViews {
                         row -> row.index().isPartitioned()
                                 ? "N/A"
                                 : row.index().unusableParts().isEmpty() ? "VALID" : "UNUSABLE")
-                .number("NUM_ROWS", row -> Part.rows(row.table().segments().stream()))
+                .number(
+                        "NUM_ROWS",
+                        row -> row.facts().counted(row.table(), () -> Part.rows(row.table().segments().stream())))
                 .flag("PARTITIONED", row -> row.index().isPartitioned(), "YES", "NO")
                 .flag("CONSTRAINT_INDEX", row -> row.index().implicit(), "YES", "NO")
                 .flag("JOIN_INDEX", row -> row.index().joined().isEmpty(), "NO", "YES");

@@ -2,10 +2,8 @@ package dev.granary.sql.system;
 
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.DatabaseLink;
-import dev.granary.model.catalog.Dimension;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
-import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Synonym;
@@ -67,14 +65,14 @@ public final class ObjectDdl {
                         TableConstraint.all(facts).map(rule -> new Definition(typeOf(rule), rule.name(), rule::ddl)),
                         of("TABLE", facts.relations(ExternalTable.class), ObjectDdl::external),
                         of("VIEW", facts.relations(View.class), ObjectDdl::storedQuery),
-                        MaterializedView.all(facts.snapshot())
+                        facts.materializedViews()
                                 .map(view -> new Definition(
                                         "MATERIALIZED_VIEW",
                                         view.nameIn(facts.snapshot()),
                                         () -> SummaryViews.ddl(facts, view))),
                         of(
                                 "DIMENSION",
-                                Dimension.all(facts.snapshot()),
+                                facts.dimensions(),
                                 dimension -> "CREATE DIMENSION " + Spelling.quoted(dimension.name()) + "\n"
                                         + dimension.sql()),
                         of("SEQUENCE", facts.relations(Sequence.class), ObjectDdl::sequence),

@@ -1,10 +1,8 @@
 package dev.granary.sql.system;
 
 import dev.granary.model.catalog.DatabaseLink;
-import dev.granary.model.catalog.Dimension;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
-import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Synonym;
@@ -16,7 +14,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The views of sequences, synonyms, links, directories and users, and the list of every object. */
+/** The views of sequences, synonyms, links and directories, and the list of every object. */
 final class ObjectViews {
     private record Listed(ObjectName name, @Nullable String subobject, String type, BooleanSupplier valid) {
         Listed(ObjectName name, @Nullable String subobject, String type) {
@@ -31,12 +29,9 @@ final class ObjectViews {
                 .text("OWNER", directory -> "SYS")
                 .text("DIRECTORY_NAME", directory -> directory.name().name())
                 .text("DIRECTORY_PATH", Directory::path);
-        SystemView<String> users = new SystemView<String>(
-                        "DBA_USERS", facts -> facts.snapshot().users().keySet().stream())
-                .text("USERNAME", name -> name);
         List<SystemView<?>> views =
                 new ArrayList<>(SystemViews.inThreeForms(sequences(), synonyms(), links(), objects()));
-        views.addAll(List.of(directories, directories.as("ALL_DIRECTORIES"), users, users.as("ALL_USERS")));
+        views.addAll(List.of(directories, directories.as("ALL_DIRECTORIES")));
         return views;
     }
 
@@ -91,14 +86,13 @@ final class ObjectViews {
                                         null,
                                         "VIEW",
                                         () -> !facts.viewTypes().apply(view).isEmpty())),
-                        MaterializedView.all(facts.snapshot())
+                        facts.materializedViews()
                                 .map(view -> new Listed(
                                         view.nameIn(facts.snapshot()),
                                         null,
                                         "MATERIALIZED VIEW",
                                         () -> facts.summaries().stored(view).isPresent())),
-                        Dimension.all(facts.snapshot())
-                                .map(dimension -> new Listed(dimension.name(), null, "DIMENSION")),
+                        facts.dimensions().map(dimension -> new Listed(dimension.name(), null, "DIMENSION")),
                         facts.relations(Sequence.class).map(sequence -> new Listed(sequence.name(), null, "SEQUENCE")),
                         facts.relations(Synonym.class).map(synonym -> new Listed(synonym.name(), null, "SYNONYM")),
                         facts.links().map(link -> new Listed(link.name(), null, "DATABASE LINK")),

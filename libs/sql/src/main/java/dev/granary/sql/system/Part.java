@@ -96,6 +96,11 @@ record Part(Facts facts, Table table, Division division, int index) {
                         parent.compression(), table.definition().compression());
     }
 
+    @Nullable
+    Long blocks() {
+        return facts.sized(table, () -> Spelling.blocks(bytes(segments())));
+    }
+
     Stream<Segment> segments() {
         return division.leaves(index).stream().flatMap(leaf -> table.leaf(leaf.leafId()).segments().stream());
     }

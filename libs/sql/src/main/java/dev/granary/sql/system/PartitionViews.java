@@ -128,8 +128,8 @@ final class PartitionViews {
         return view.text("TABLESPACE_NAME", Part::tablespace)
                 .text("COMPRESSION", part -> Spelling.compression(part.compression()))
                 .text("COMPRESS_FOR", part -> Spelling.compressFor(part.compression()))
-                .number("NUM_ROWS", part -> Part.rows(part.segments()))
-                .number("BLOCKS", part -> Spelling.blocks(Part.bytes(part.segments())))
+                .number("NUM_ROWS", part -> part.facts().counted(part.table(), () -> Part.rows(part.segments())))
+                .number("BLOCKS", Part::blocks)
                 .date("LAST_ANALYZED", part -> TableViews.lastAnalyzed(part.facts(), part.table()))
                 .text(
                         "CELL_FLASH_CACHE",

@@ -59,7 +59,7 @@ final class PerformanceViews {
     }
 
     private static Stream<Count> counts(Facts facts) {
-        return facts.activity().sessions().stream()
+        return facts.sessions()
                 .flatMap(session -> session.statistics().entrySet().stream()
                         .map(count -> new Count(session.sid(), count.getKey(), count.getValue())));
     }
@@ -72,7 +72,7 @@ final class PerformanceViews {
     }
 
     private static SystemView<SessionState> sessions() {
-        return new SystemView<SessionState>("V$SESSION", facts -> facts.activity().sessions().stream())
+        return new SystemView<SessionState>("V$SESSION", facts -> facts.sessions())
                 .number("SID", SessionState::sid)
                 .number("SERIAL#", session -> 1)
                 .text("USERNAME", SessionState::user)
@@ -100,7 +100,9 @@ final class PerformanceViews {
     }
 
     private static SystemView<SqlTotals> statements() {
-        return new SystemView<SqlTotals>("V$SQL", facts -> facts.activity().statements().stream())
+        return new SystemView<SqlTotals>(
+                        "V$SQL",
+                        facts -> facts.activity().statements().stream().filter(sql -> facts.showsWorkOf(sql.user())))
                 .text("SQL_ID", SqlTotals::id)
                 .text("SQL_TEXT", PerformanceViews::shortText)
                 .longText("SQL_FULLTEXT", SqlTotals::text)
@@ -147,7 +149,7 @@ final class PerformanceViews {
     private static SystemView<Waiter> resumable() {
         return new SystemView<Waiter>(
                         "DBA_RESUMABLE",
-                        facts -> facts.activity().sessions().stream()
+                        facts -> facts.sessions()
                                 .flatMap(session -> Stream.ofNullable(session.resumable())
                                         .map(resumable -> new Waiter(session, resumable))))
                 .text("USERNAME", waiter -> waiter.session().user())

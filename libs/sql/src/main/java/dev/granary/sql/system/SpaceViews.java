@@ -124,9 +124,12 @@ final class SpaceViews {
                 .text("PARTITION_NAME", Part::name)
                 .text("SEGMENT_TYPE", part -> ("TABLE " + part.kind()).strip())
                 .text("TABLESPACE_NAME", Part::tablespace)
-                .number("BYTES", part -> Part.bytes(part.segments()))
-                .number("BLOCKS", part -> Spelling.blocks(Part.bytes(part.segments())))
-                .number("EXTENTS", part -> part.segments().count())
+                .number("BYTES", part -> part.facts().sized(part.table(), () -> Part.bytes(part.segments())))
+                .number("BLOCKS", Part::blocks)
+                .number(
+                        "EXTENTS",
+                        part -> part.facts()
+                                .sized(part.table(), () -> part.segments().count()))
                 .text(
                         "CELL_FLASH_CACHE",
                         part -> part.table().definition().flashCache().name());

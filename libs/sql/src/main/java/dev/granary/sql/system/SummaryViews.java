@@ -62,8 +62,7 @@ final class SummaryViews {
 
     private static SystemView<Listed> views() {
         return new SystemView<Listed>(
-                        "MVIEWS",
-                        facts -> MaterializedView.all(facts.snapshot()).map(view -> new Listed(facts, view)))
+                        "MVIEWS", facts -> facts.materializedViews().map(view -> new Listed(facts, view)))
                 .named("OWNER", "MVIEW_NAME", row -> row.view.nameIn(row.facts.snapshot()))
                 .text(
                         "CONTAINER_NAME",
@@ -132,7 +131,7 @@ final class SummaryViews {
     }
 
     private static SystemView<Dimension> dimensions() {
-        return new SystemView<Dimension>("DIMENSIONS", facts -> Dimension.all(facts.snapshot()))
+        return new SystemView<Dimension>("DIMENSIONS", facts -> facts.dimensions())
                 .named("OWNER", "DIMENSION_NAME", Dimension::name);
     }
 

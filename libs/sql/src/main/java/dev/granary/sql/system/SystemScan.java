@@ -15,11 +15,23 @@ import org.apache.calcite.sql.SqlKind;
 /** The rows of a system view, and the conditions that the query will put to them. */
 public final class SystemScan implements Supplied.Origin {
     private final SystemView<?> view;
+    private final String reader;
     private final List<RexNode> conditions;
 
-    public SystemScan(SystemView<?> view, List<RexNode> conditions) {
+    /** @param reader whose objects it shows */
+    public SystemScan(SystemView<?> view, String reader, List<RexNode> conditions) {
+        this.reader = reader;
         this.view = view;
         this.conditions = List.copyOf(conditions);
+    }
+
+    public String reader() {
+        return reader;
+    }
+
+    /** Whether it lists every object for a reader with SELECT ANY DICTIONARY, or only those that the reader has a privilege on. */
+    public boolean listsAll() {
+        return !view.name().startsWith("ALL_");
     }
 
     /** Computes these columns, for the rows whose text is not already known to differ from what is looked for. */
@@ -39,7 +51,7 @@ public final class SystemScan implements Supplied.Origin {
 
     @Override
     public Supplied.Origin testedBy(List<RexNode> tests) {
-        return new SystemScan(view, tests);
+        return new SystemScan(view, reader, tests);
     }
 
     @Override

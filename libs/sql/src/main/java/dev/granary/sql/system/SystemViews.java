@@ -3,6 +3,7 @@ package dev.granary.sql.system;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,15 +19,28 @@ public final class SystemViews {
                     IndexViews.all(),
                     SpaceViews.all(),
                     SummaryViews.all(),
-                    ObjectViews.all())
+                    ObjectViews.all(),
+                    SecurityViews.all())
             .flatMap(List::stream)
             .collect(Collectors.toUnmodifiableMap(SystemView::name, view -> view));
 
     private static final SystemView<String> DICTIONARY = new SystemView<String>(
-                    "DICTIONARY", facts -> ALL.keySet().stream().sorted())
+                    "DICTIONARY",
+                    facts -> Stream.concat(ALL.keySet().stream(), Stream.of(AuditScan.NAME))
+                            .sorted())
             .text("TABLE_NAME", name -> name);
 
+    /** These show nothing of other users, unless to a reader with SELECT ANY DICTIONARY. */
+    private static final Set<String> OPEN =
+            Set.of("V$ADVICE", "V$DATABASE", "V$MYSTAT", "V$SESSION", "V$SESSTAT", "V$SQL", "V$STATNAME");
+
     private SystemViews() {}
+
+    /** Whether it can be read without SELECT ANY DICTIONARY. */
+    public static boolean isOpen(SystemView<?> view) {
+        return OPEN.contains(view.name())
+                || !(view.name().startsWith("DBA_") || view.name().startsWith("V$"));
+    }
 
     public static Optional<SystemView<?>> find(String name) {
         return name.equals("DICTIONARY") || name.equals("DICT")

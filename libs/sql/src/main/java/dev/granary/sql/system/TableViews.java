@@ -6,6 +6,7 @@ import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableStatistics;
 import dev.granary.model.catalog.View;
 import dev.granary.model.schema.Comments;
+import dev.granary.model.segment.Segment;
 import dev.granary.sql.parse.Redaction;
 import java.time.Instant;
 import java.util.List;
@@ -17,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class TableViews {
     /** A table with rows of its own, or else an external one. */
     private record Listed(
-            Facts facts, ObjectName name, @Nullable Table table) {}
+            Facts facts, ObjectName name, @Nullable Table table) {
+        Stream<Segment> segments() {
+            return table == null ? Stream.empty() : table.segments().stream();
+        }
+    }
 
     private record Located(ExternalTable table, ExternalTable.Location location) {}
 
@@ -47,12 +52,16 @@ final class TableViews {
                 .named("OWNER", "TABLE_NAME", Listed::name)
                 .text("TABLESPACE_NAME", whole(Part::tablespace))
                 .text("STATUS", row -> "VALID")
-                .number("NUM_ROWS", row -> row.table() == null ? null : Part.rows(row.table().segments().stream()))
+                .number(
+                        "NUM_ROWS",
+                        row -> row.table() == null
+                                ? null
+                                : row.facts().counted(row.table(), () -> Part.rows(row.segments())))
                 .number(
                         "BLOCKS",
                         row -> row.table() == null
                                 ? null
-                                : Spelling.blocks(Part.bytes(row.table().segments().stream())))
+                                : row.facts().sized(row.table(), () -> Spelling.blocks(Part.bytes(row.segments()))))
                 .date("LAST_ANALYZED", row -> row.table() == null ? null : lastAnalyzed(row.facts(), row.table()))
                 .flag("PARTITIONED", row -> row.table() != null && Part.isPartitioned(row.table()), "YES", "NO")
                 .text("TEMPORARY", row -> "N")

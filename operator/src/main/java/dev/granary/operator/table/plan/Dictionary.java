@@ -48,7 +48,7 @@ final class Dictionary {
             SELECT p.partition_name, p.high_value, NVL(s.subpartition_name, p.partition_name), s.high_value,
                    NVL(s.tablespace_name, p.tablespace_name),
                    CASE WHEN p.composite = 'YES' THEN s.compress_for ELSE p.compress_for END,
-                   NVL(s.num_rows, p.num_rows), NVL(g.bytes, 0)
+                   COALESCE(s.num_rows, p.num_rows, -SIGN(NVL(g.bytes, 0))), NVL(g.bytes, 0)
             FROM sys.user_tab_partitions p
             LEFT JOIN sys.user_tab_subpartitions s ON s.table_name = p.table_name AND s.partition_name = p.partition_name
             LEFT JOIN sys.user_segments g

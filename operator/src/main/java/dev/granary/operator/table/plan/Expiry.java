@@ -22,14 +22,14 @@ final class Expiry {
 
     /** For a customer's rule. The subpartition stays, or late rows would go to the default one and outlive the rule. */
     static void truncate(Draft draft, Partition partition, Leaf leaf) {
-        if (leaf.rows() > 0) {
+        if (leaf.rows() != 0) {
             Step step = step(leaf.name(), leaf.rows(), draft.alterTable("TRUNCATE " + leaf.reference()));
             draft.addRewrite(step, partition, List.of(leaf));
         }
     }
 
     private static Step step(String name, long rows, String statement) {
-        return new Step(Step.Kind.EXPIRE, name + " (" + rows + " rows)", List.of(statement));
+        return new Step(Step.Kind.EXPIRE, rows < 0 ? name : name + " (" + rows + " rows)", List.of(statement));
     }
 
     static void noteTablespace(Draft draft, String name, Partition partition) {

@@ -50,6 +50,7 @@ public record TableState(
      *
      * @param values a subpartition's list as SQL; empty for a partition
      */
+    /** The rows are negative where there are some, but a policy or a protected schema hides how many. */
     public record Leaf(String name, String values, String tablespace, String compression, long rows, long bytes) {
         private static final Pattern VALUE = Pattern.compile("'[^']*+(?:''[^']*+)*+'|[^', ]+");
 

@@ -1,5 +1,6 @@
 package dev.granary.backup.job;
 
+import dev.granary.model.security.BuiltIn;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.wire.JobServiceGrpc;
 import dev.granary.protocol.wire.JobWire.JobRequest;
@@ -27,6 +28,8 @@ public final class JobService extends JobServiceGrpc.JobServiceImplBase {
                 () -> jobs.start(
                         request.getName(),
                         request.getJson().toByteArray(),
+                        // A coordinator that names none has no other user.
+                        request.getUser().isEmpty() ? BuiltIn.ADMIN : request.getUser(),
                         Duration.ofMillis(request.getWaitMillis())));
     }
 

@@ -55,7 +55,7 @@ public final class Jobs implements AutoCloseable {
     }
 
     /** Starts the job unless it is running or has ended, and waits a while for its end. */
-    public String start(String name, byte[] json, Duration wait) {
+    public String start(String name, byte[] json, String user, Duration wait) {
         JsonNode request = parse(json);
         Run run;
         synchronized (this) {
@@ -68,7 +68,7 @@ public final class Jobs implements AutoCloseable {
             } else if (saved != null && saved.ended()) {
                 return saved.status();
             } else if (run == null) {
-                run = launch(name, request, saved == null ? Map.of() : saved.notes());
+                run = launch(name, request, user, saved == null ? Map.of() : saved.notes());
             }
         }
         return run.await(wait);
@@ -97,8 +97,8 @@ public final class Jobs implements AutoCloseable {
         return run.await(Duration.ofSeconds(1));
     }
 
-    private Run launch(String name, JsonNode request, Map<String, String> notes) {
-        Parameters parameters = new Parameters(request);
+    private Run launch(String name, JsonNode request, String user, Map<String, String> notes) {
+        Parameters parameters = new Parameters(request, user);
         JobKind kind = kinds.get(parameters.text("kind"));
         if (kind == null) {
             throw Parameters.invalid("The kind of a job must be one of " + String.join(", ", kinds.keySet()));

@@ -18,10 +18,17 @@ import java.util.function.Function;
 /** What a job was asked to do. Numbers and flags may come as JSON's own, or as strings. */
 public final class Parameters {
     private final JsonNode given;
+    private final String user;
     private final Set<String> asked = new LinkedHashSet<>();
 
-    Parameters(JsonNode given) {
+    Parameters(JsonNode given, String user) {
         this.given = given;
+        this.user = user;
+    }
+
+    /** Who asked. */
+    public String user() {
+        return user;
     }
 
     public String text(String name) {

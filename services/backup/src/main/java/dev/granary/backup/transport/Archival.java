@@ -9,6 +9,7 @@ import dev.granary.model.catalog.Table;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.transport.Cargo;
+import dev.granary.model.transport.CargoRights;
 import dev.granary.model.transport.Detachment;
 import dev.granary.model.transport.Plan;
 import dev.granary.protocol.lifecycle.Pin;
@@ -29,6 +30,7 @@ final class Archival {
     private final BundleWriter writer;
     private final ObjectName tableName;
     private final String partition;
+    private final String user;
     private final Job job;
     private final Set<String> verifiedIds = new HashSet<>();
 
@@ -38,7 +40,9 @@ final class Archival {
             BundleWriter writer,
             ObjectName tableName,
             String partition,
+            String user,
             Job job) {
+        this.user = user;
         this.warehouse = warehouse;
         this.committer = committer;
         this.writer = writer;
@@ -79,7 +83,7 @@ final class Archival {
                 throw writer.occupied("an earlier archive of " + partition);
             }
         }
-        Cargo cargo = Cargo.ofPartition(snapshot, tableName, partition);
+        Cargo cargo = new CargoRights(snapshot, user).toExport(Cargo.ofPartition(snapshot, tableName, partition));
         Plan plan = Detachment.plan(snapshot, cargo.tables().get(0).definition().id(), partition);
         writer.write(cargo, snapshot.scn(), key, partition);
         verify(cargo);

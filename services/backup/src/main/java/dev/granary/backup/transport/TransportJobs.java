@@ -12,6 +12,7 @@ import dev.granary.backup.store.Stores;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.transport.Cargo;
+import dev.granary.model.transport.CargoRights;
 import dev.granary.model.transport.Renames;
 import dev.granary.model.transport.TransportSet;
 import dev.granary.model.transport.WrittenNames;
@@ -60,10 +61,10 @@ public final class TransportJobs {
         }
         String location = Stores.wellFormed(parameters.text("to"));
         boolean constraints = !parameters.flag("skipConstraints");
-        return job -> writing(location, job, writer -> export(names, constraints, writer, job));
+        return job -> writing(location, job, writer -> export(names, constraints, parameters.user(), writer, job));
     }
 
-    private Summary export(List<String> names, boolean constraints, BundleWriter writer, Job job) {
+    private Summary export(List<String> names, boolean constraints, String user, BundleWriter writer, Job job) {
         String key = Committer.keyOf(job);
         Optional<Bundle> earlier = writer.existing();
         if (earlier.isPresent()) {
@@ -77,7 +78,7 @@ public final class TransportJobs {
             Snapshot snapshot = warehouse.catalog().current().snapshot();
             TransportSet set = new TransportSet(snapshot, names);
             set.requireExportable(constraints);
-            Cargo cargo = set.cargo();
+            Cargo cargo = new CargoRights(snapshot, user).toExport(set.cargo());
             writer.write(cargo, snapshot.scn(), key, null);
             writer.readBack(cargo);
             return Summary.of(cargo);
@@ -91,7 +92,9 @@ public final class TransportJobs {
         String partition = WrittenNames.one(parameters.text("partition"));
         String location = Stores.wellFormed(parameters.text("to"));
         return job -> writing(
-                location, job, writer -> new Archival(warehouse, committer, writer, table, partition, job).run());
+                location,
+                job,
+                writer -> new Archival(warehouse, committer, writer, table, partition, parameters.user(), job).run());
     }
 
     private JobKind.Work attach(Parameters parameters) {
@@ -101,7 +104,7 @@ public final class TransportJobs {
         return once(job -> {
             try (Store store = stores.apply(location)) {
                 Bundle bundle = new Bundle(store);
-                Cargo cargo = bundle.cargo();
+                Cargo cargo = rightsOf(parameters).toImport(bundle.cargo(), renames);
                 if (!dryRun) {
                     return importer.attach(cargo, bundle::file, renames, job);
                 }
@@ -119,9 +122,18 @@ public final class TransportJobs {
         return once(job -> {
             try (Repository repository = repositories.read(location, job)) {
                 job.step("Reading the catalog", 0);
-                return importer.attach(choice.apply(point.in(repository)), repository::segment, renames, job);
+                Snapshot past = point.in(repository);
+                return importer.attach(
+                        rightsOf(parameters).toRecover(choice.apply(past), past, renames),
+                        repository::segment,
+                        renames,
+                        job);
             }
         });
+    }
+
+    private CargoRights rightsOf(Parameters parameters) {
+        return new CargoRights(warehouse.catalog().current().snapshot(), parameters.user());
     }
 
     private static Function<Snapshot, Cargo> choice(Parameters parameters) {

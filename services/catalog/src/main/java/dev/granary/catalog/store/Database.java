@@ -15,7 +15,7 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
 
-/** One connection to the catalog's SQLite file, for one thread at a time. A write is on disk when it returns. */
+/** One connection to one of the catalog's SQLite files, for one thread at a time. By default, a write is on disk when it returns. */
 final class Database implements AutoCloseable {
     /** The {@code user_version} that the last migration sets. */
     private static final int FORMAT = 1;
@@ -28,10 +28,15 @@ final class Database implements AutoCloseable {
     private final Connection connection;
 
     Database(Path file) {
+        this(file, "migration", SQLiteConfig.SynchronousMode.FULL);
+    }
+
+    /** @param migrations the folder of resources that makes its tables */
+    Database(Path file, String migrations, SQLiteConfig.SynchronousMode synchronous) {
         this.file = file;
         SQLiteConfig config = new SQLiteConfig();
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setSynchronous(synchronous);
         // On macOS a plain fsync leaves the data in the drive's cache.
         config.enableFullSync(true);
         config.enforceForeignKeys(true);
@@ -45,14 +50,14 @@ final class Database implements AutoCloseable {
             throw failed(failure);
         }
         try {
-            migrate(source);
+            migrate(source, migrations);
         } catch (GranaryException failure) {
             close();
             throw failure;
         }
     }
 
-    private void migrate(SQLiteDataSource source) {
+    private void migrate(SQLiteDataSource source, String migrations) {
         int format = query("PRAGMA user_version", row -> row.getInt(1)).get(0);
         if (format > FORMAT) {
             throw new GranaryException(
@@ -65,7 +70,7 @@ final class Database implements AutoCloseable {
             try {
                 Flyway.configure(Database.class.getClassLoader())
                         .dataSource(source)
-                        .locations("classpath:dev/granary/catalog/store/migration")
+                        .locations("classpath:dev/granary/catalog/store/" + migrations)
                         .failOnMissingLocations(true)
                         .load()
                         .migrate();

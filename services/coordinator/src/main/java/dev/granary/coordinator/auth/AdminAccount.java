@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.granary.model.catalog.User;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.redo.AccountChange;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.Commit;
 import dev.granary.model.redo.Precondition;
+import dev.granary.model.security.BuiltIn;
+import dev.granary.model.security.Rights;
 import dev.granary.protocol.catalog.Catalog;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets up the first user when a coordinator starts. */
 public final class AdminAccount {
-    public static final String NAME = "ADMIN";
+    private static final String NAME = BuiltIn.ADMIN;
     public static final String PASSWORD_FILE = "admin-password";
 
     private static final Logger LOG = Logger.getLogger(AdminAccount.class);
@@ -64,8 +67,21 @@ public final class AdminAccount {
         }
     }
 
+    /** For whoever runs the server, when the owner of a protected schema has lost the password. */
+    public boolean unprotect(String schema) {
+        boolean needed = Rights.isProtected(catalog.evenIfClosed().snapshot(), schema)
+                && catalog.standing().toWrite() == null;
+        if (needed) {
+            commit(new AccountChange.AlterAccount(schema, null, false, null), List.of());
+        }
+        return needed;
+    }
+
     private void put(String password, List<Precondition> preconditions) {
-        Change change = new Change.PutUser(new User(NAME, passwords.hash(password)));
+        commit(new Change.PutUser(new User(NAME, passwords.hash(password))), preconditions);
+    }
+
+    private void commit(Change change, List<Precondition> preconditions) {
         catalog.commit(new Commit(UUID.randomUUID().toString(), "", preconditions, List.of(change), Map.of()));
     }
 

@@ -2,6 +2,7 @@ package dev.granary.coordinator.auth;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
@@ -10,6 +11,7 @@ import dev.granary.model.error.GranaryException;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
@@ -25,14 +27,18 @@ public final class Passwords {
     private static final int SALT_BYTES = 16;
     private static final int HASH_BYTES = 32;
     private static final int MAX_WAITING = 64;
+    private static final int THREADS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
 
     private final int rounds;
     private final HashFunction keyed = Hashing.hmacSha256(Secrets.randomBytes(HASH_BYTES));
     private final Cache<HashCode, Boolean> matched =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
     /** Wrong guesses may take half of the processors, and a bounded number of threads. */
-    private final Semaphore hashing =
-            new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), true);
+    private final Semaphore hashing = new Semaphore(THREADS, true);
+
+    /** By address, so that one which sends many passwords keeps only its own waiting. */
+    private final LoadingCache<String, Semaphore> queues =
+            Caffeine.newBuilder().weakValues().build(address -> new Semaphore(THREADS, true));
 
     public Passwords(int rounds) {
         this.rounds = rounds;
@@ -55,14 +61,25 @@ public final class Passwords {
         return format(Secrets.randomBytes(SALT_BYTES), Secrets.randomBytes(HASH_BYTES));
     }
 
+    boolean matchedBefore(String password, String stored) {
+        return matched.getIfPresent(cacheKey(password, stored)) != null;
+    }
+
     boolean matches(String password, String stored) {
+        return matches(password, stored, "");
+    }
+
+    boolean matches(String password, String stored, String address) {
         HashCode key = cacheKey(password, stored);
         if (matched.getIfPresent(key) != null) {
             return true;
         }
-        if (hashing.getQueueLength() >= MAX_WAITING) {
-            throw new GranaryException(ErrorCode.UNAVAILABLE, "Too many passwords are being checked; try again later");
+        Semaphore queue = queues.get(address);
+        if (Math.max(queue.getQueueLength(), hashing.getQueueLength()) >= MAX_WAITING) {
+            throw GranaryException.tryLater(
+                    ErrorCode.UNAVAILABLE, "Too many passwords are being checked", Duration.ofSeconds(5));
         }
+        queue.acquireUninterruptibly();
         hashing.acquireUninterruptibly();
         try {
             if (matched.getIfPresent(key) == null && !verify(password, stored)) {
@@ -72,6 +89,7 @@ public final class Passwords {
             return true;
         } finally {
             hashing.release();
+            queue.release();
         }
     }
 

@@ -42,10 +42,12 @@ final class Cascades {
                 TableDefinition named = rows.definition().redefined(1, DEPARTED, parent.columns(), Declarations.NONE);
                 List<Datum> parameters = new ArrayList<>();
                 List<Keys.Values> near = new Probe(execution, state).values(parent, departed, reference.columnIds());
-                execution.runWithin(
-                        statement(parent, child, near, parameters),
-                        parameters,
-                        snapshot -> snapshot.withTable(new Table(named, rows.leaves(), rows.widths())));
+                execution
+                        .trusted()
+                        .runWithin(
+                                statement(parent, child, near, parameters),
+                                parameters,
+                                snapshot -> snapshot.withTable(new Table(named, rows.leaves(), rows.widths())));
             }
         }
     }

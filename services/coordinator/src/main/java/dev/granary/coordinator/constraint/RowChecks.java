@@ -160,8 +160,9 @@ public final class RowChecks {
         return Probe.liveRows(some) <= Probe.liveRows(others) ? some : others;
     }
 
-    private static Optional<String> shown(Probe probe, Keys keys, TableDefinition table, List<Integer> columnIds) {
-        return probe.first(keys).map(key -> KeyText.of(table, columnIds, key));
+    private Optional<String> shown(Probe probe, Keys keys, TableDefinition table, List<Integer> columnIds) {
+        return probe.first(keys)
+                .map(key -> execution.binder().readsAllOf(table) ? KeyText.of(table, columnIds, key) : KeyText.HIDDEN);
     }
 
     private Probe probe() {

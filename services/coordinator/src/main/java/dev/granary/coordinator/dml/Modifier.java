@@ -2,6 +2,7 @@ package dev.granary.coordinator.dml;
 
 import dev.granary.coordinator.constraint.RowEffect;
 import dev.granary.coordinator.load.stage.TempFolder;
+import dev.granary.coordinator.policy.NewRows;
 import dev.granary.coordinator.query.Spool;
 import dev.granary.coordinator.session.Transaction;
 import dev.granary.coordinator.session.Writes;
@@ -15,6 +16,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.DeleteRows;
 import dev.granary.model.redo.Precondition;
+import dev.granary.model.security.Policy;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.Modification.Kind;
 import dev.granary.sql.statement.Modification.Step;
@@ -165,8 +167,10 @@ final class Modifier {
                 kept = target.locksGuarding(changes);
             }
         }
+        Writes all = new Writes(preconditions, changes, locations);
+        checkPolicies(all);
         long additions = execution.transaction().additions();
-        execution.transaction().add(new Writes(preconditions, changes, locations), RowEffect.of(statement));
+        execution.transaction().add(all, RowEffect.of(statement));
         if (execution.transaction().additions() > additions + 1) {
             // The statements that it cascaded to need their locks too.
             kept = execution.transaction().locks().held();
@@ -175,6 +179,22 @@ final class Modifier {
                 ? deletes.stream().mapToLong(DeleteRows::count).sum()
                 : pass.rowsAffected();
         return new TargetLocks.Outcome(new Results.Done(rows, stats), kept);
+    }
+
+    private void checkPolicies(Writes writes) {
+        try {
+            for (List<Step> steps : stepsByTable) {
+                Set<Policy.Action> actions = steps.stream()
+                        .filter(step -> !step.values().isEmpty())
+                        .map(step ->
+                                step.address() == Modification.NONE ? Policy.Action.INSERT : Policy.Action.UPDATE_CHECK)
+                        .collect(Collectors.toSet());
+                NewRows.check(steps.get(0).table(), actions, writes, execution);
+            }
+        } catch (RuntimeException refused) {
+            execution.transaction().abandon(writes);
+            throw refused;
+        }
     }
 
     private Pass newPass(Violations violations) {

@@ -78,7 +78,8 @@ final class Violations {
                 TableDefinition table = steps.get(0).table();
                 ViolationQuery query = new ViolationQuery(table, staged.state().snapshot(), newRows);
                 SqlText sql = SqlText.of(query.sql(statement.kind() == Modification.Kind.INSERT));
-                Statement.Select select = (Statement.Select) staged.binder().bind(sql, () -> {});
+                Statement.Select select =
+                        (Statement.Select) staged.trusted().binder().bind(sql, () -> {});
                 found.rows.put(
                         table.id(),
                         staged.read(select.query(), verdicts -> collect(verdicts, query.refusals()))

@@ -15,6 +15,7 @@ import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.sql.external.AccessParameters;
 import dev.granary.sql.external.FileNames;
 import java.io.IOException;
@@ -131,7 +132,7 @@ final class ExternalRead implements AutoCloseable {
         List<Input> inputs = new ArrayList<>();
         String log = FileNames.logFile(table, parameters);
         for (ExternalTable.Location location : table.locations()) {
-            Folder folder = folders.of(table.directoryOf(location));
+            Folder folder = folders.of(table.directoryOf(location), ObjectPrivilege.READ);
             List<String> names = FileNames.isPattern(location.file()) || !folder.has(location.file())
                     ? folder.names().stream()
                             .filter(name -> FileNames.matches(location.file(), name))

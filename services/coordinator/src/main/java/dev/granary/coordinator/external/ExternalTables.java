@@ -60,7 +60,8 @@ public final class ExternalTables {
         });
         features.statement(
                 ExternalStatement.Unload.class,
-                (unload, execution) -> new Unloader(staging, engine).run(unload, folders(execution), execution));
+                (unload, execution) ->
+                        new Unloader(staging, engine).run(unload, folders(unload.table(), execution), execution));
         features.source(ExternalScan.class, this::supply);
         features.shortcut(this::feed);
     }
@@ -122,15 +123,16 @@ public final class ExternalTables {
 
     private void read(ExternalTable table, RowSink sink, Execution execution) {
         try (ExternalRead read =
-                new ExternalRead(table, folders(execution), staging, engine, sink, execution.cancellation())) {
+                new ExternalRead(table, folders(table, execution), staging, engine, sink, execution.cancellation())) {
             read.run();
         }
     }
 
-    private Folders folders(Execution execution) {
+    private Folders folders(ExternalTable table, Execution execution) {
         return new Folders(
                 execution.state().snapshot(),
                 allowed,
-                new StagedFolder(stagingArea, execution.session().user(), execution.cancellation()));
+                user -> new StagedFolder(stagingArea, user, execution.cancellation()),
+                table.name().schema());
     }
 }

@@ -6,13 +6,29 @@ import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.Securable;
 import java.util.List;
+import java.util.function.Function;
 
-/** The directories of one state of the catalog. */
-record Folders(Snapshot snapshot, AllowedFolders allowed, Folder staging) {
-    Folder of(String name) {
+/**
+ * The directories of one state of the catalog, as an external table's owner may use them.
+ *
+ * @param staging gives a user's staging area
+ */
+record Folders(Snapshot snapshot, AllowedFolders allowed, Function<String, Folder> staging, String owner) {
+    Folder of(String name, ObjectPrivilege use) {
+        Folder folder = of(name, owner);
+        if (!name.equals(Directory.STAGING)) {
+            new Rights(snapshot, owner).require(Securable.ofDirectory(name), use);
+        }
+        return folder;
+    }
+
+    private Folder of(String name, String user) {
         if (name.equals(Directory.STAGING)) {
-            return staging;
+            return staging.apply(user);
         }
         Directory directory = snapshot.object(
                         CatalogObject.Namespace.DIRECTORY, Directory.nameOf(name), Directory.class)
@@ -25,14 +41,17 @@ record Folders(Snapshot snapshot, AllowedFolders allowed, Folder staging) {
     List<ExternalTable> tablesReading(Folder folder, String file) {
         return snapshot.objects(CatalogObject.Namespace.RELATION, ExternalTable.class)
                 .filter(table -> table.locations().stream()
-                        .anyMatch(location ->
-                                location.file().equals(file) && isSame(table.directoryOf(location), folder)))
+                        .anyMatch(location -> location.file().equals(file)
+                                && isSame(
+                                        table.directoryOf(location),
+                                        table.name().schema(),
+                                        folder)))
                 .toList();
     }
 
-    private boolean isSame(String directory, Folder folder) {
+    private boolean isSame(String directory, String user, Folder folder) {
         try {
-            return of(directory).identity().equals(folder.identity());
+            return of(directory, user).identity().equals(folder.identity());
         } catch (GranaryException unusable) {
             return false;
         }

@@ -4,6 +4,7 @@ import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.sql.external.AccessParameters;
 import dev.granary.sql.external.FileNames;
 import java.io.ByteArrayOutputStream;
@@ -172,7 +173,8 @@ final class Rejects implements AutoCloseable {
     }
 
     private Folder folderOf(AccessParameters.Output output) {
-        return folders.of(Objects.requireNonNullElse(output.directory(), table.defaultDirectory()));
+        return folders.of(
+                Objects.requireNonNullElse(output.directory(), table.defaultDirectory()), ObjectPrivilege.WRITE);
     }
 
     private GranaryException wouldReplace(String kind, String name, String what) {

@@ -17,7 +17,7 @@ record StagedFolder(StagingArea area, String user, Cancellation cancellation) im
 
     @Override
     public Object identity() {
-        return area;
+        return this;
     }
 
     @Override

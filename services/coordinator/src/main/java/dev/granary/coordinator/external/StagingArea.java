@@ -38,7 +38,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Files that clients upload. Each is kept as a table, so every coordinator sees it, and the cells copy, check, repair
+ * Files that clients upload, apart for each user. Each is kept as a table, so every coordinator sees it, and the cells copy, check, repair
  * and collect it. Each call commits by itself, apart from any transaction of its caller.
  */
 public final class StagingArea {
@@ -59,16 +59,18 @@ public final class StagingArea {
 
     /** In the order of their names. */
     public List<StagedFile> list(String user) {
-        try (Sessions.Lease lease = sessions.single(user)) {
+        try (Sessions.Lease lease = sessions.trusted(user)) {
             return snapshotOf(lease)
                     .objects(CatalogObject.Namespace.STAGED_FILE, StagedFile.class)
+                    .filter(file -> file.name()
+                            .equals(StagedFile.nameOf(user, file.name().name())))
                     .sorted(Comparator.comparing(file -> file.name().name()))
                     .toList();
         }
     }
 
     Optional<StagedFile> find(String user, String name) {
-        try (Sessions.Lease lease = sessions.single(user)) {
+        try (Sessions.Lease lease = sessions.trusted(user)) {
             return find(lease, name);
         }
     }
@@ -86,7 +88,7 @@ public final class StagingArea {
     public StagedFile put(String user, String name, InputStream content, boolean replace, Cancellation cancellation) {
         FileNames.requireExact(name);
         TableDefinition table = newTable();
-        try (Sessions.Lease lease = sessions.single(user);
+        try (Sessions.Lease lease = sessions.trusted(user);
                 Pieces pieces = new Pieces(
                         content, this::requireWithinLimit, writePath.staging().allocator())) {
             if (!replace && find(lease, name).isPresent()) {
@@ -97,7 +99,11 @@ public final class StagingArea {
                     .insert(table, transaction.state().placement(), pieces, cancellation)
                     .writes();
             StagedFile file = new StagedFile(
-                    StagedFile.nameOf(name), pieces.size(), pieces.sha256(), System.currentTimeMillis(), table.id());
+                    StagedFile.nameOf(user, name),
+                    pieces.size(),
+                    pieces.sha256(),
+                    System.currentTimeMillis(),
+                    table.id());
             List<Change> changes = new ArrayList<>(List.of(new Change.CreateTable(table)));
             changes.addAll(rows.changes());
             if (replace) {
@@ -110,7 +116,7 @@ public final class StagingArea {
     }
 
     public void delete(String user, String name) {
-        try (Sessions.Lease lease = sessions.single(user)) {
+        try (Sessions.Lease lease = sessions.trusted(user)) {
             StagedFile file = find(lease, name).orElseThrow(() -> Folder.notFound(Directory.STAGING, name));
             commit(lease.session().transaction(), new Writes(List.of(), removal(file), Map.of()), name, true);
         }
@@ -119,7 +125,7 @@ public final class StagingArea {
     /** Fetches one version of a file, whole, into a temporary copy that lasts until it is closed. */
     public FileChannel get(String user, String name, Cancellation cancellation) {
         for (int attempt = 1; ; attempt++) {
-            try (Sessions.Lease lease = sessions.single(user)) {
+            try (Sessions.Lease lease = sessions.trusted(user)) {
                 StagedFile file = find(lease, name).orElseThrow(() -> Folder.notFound(Directory.STAGING, name));
                 return fetch(file, lease.session(), cancellation);
             } catch (GranaryException failure) {
@@ -182,7 +188,7 @@ public final class StagingArea {
         return snapshotOf(lease)
                 .object(
                         CatalogObject.Namespace.STAGED_FILE,
-                        StagedFile.nameOf(FileNames.requirePlain(name)),
+                        StagedFile.nameOf(lease.session().user(), FileNames.requirePlain(name)),
                         StagedFile.class);
     }
 

@@ -17,6 +17,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.redo.ObjectChange;
+import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.sql.external.ExternalStatement;
 import java.io.IOException;
 import java.math.RoundingMode;
@@ -38,7 +39,7 @@ record Unloader(Staging staging, Engine engine) {
     StatementResult run(ExternalStatement.Unload unload, Folders folders, Execution execution) {
         ExternalTable table = unload.table();
         for (ExternalTable.Location location : table.locations()) {
-            if (folders.of(table.directoryOf(location)).has(location.file())) {
+            if (folders.of(table.directoryOf(location), ObjectPrivilege.WRITE).has(location.file())) {
                 throw Folder.exists(table.directoryOf(location), location.file());
             }
         }
@@ -63,7 +64,7 @@ record Unloader(Staging staging, Engine engine) {
                             execution.cancellation());
                 }
                 String file = locations.get(i).file();
-                Folder folder = folders.of(table.directoryOf(locations.get(i)));
+                Folder folder = folders.of(table.directoryOf(locations.get(i)), ObjectPrivilege.WRITE);
                 folder.write(file, part, false);
                 undo.push(() -> folder.delete(file));
             }

@@ -3,9 +3,12 @@ package dev.granary.coordinator.link;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.model.catalog.DatabaseLink;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.BuiltIn;
+import dev.granary.model.security.Rights;
 import dev.granary.sql.link.LinkAddress;
 import dev.granary.sql.link.RemoteScan;
 import java.io.IOException;
@@ -19,10 +22,12 @@ import java.util.function.Consumer;
 /** Opens database links for a coordinator's statements. */
 public final class Links {
     private final Path aliases;
+    private final AllowedHosts hosts;
     private final TempFolder tempFolder;
 
     /** The aliases are a properties file of names and addresses, which is read at each use and need not exist. */
-    public Links(Path aliases, TempFolder tempFolder) {
+    public Links(Path aliases, AllowedHosts hosts, TempFolder tempFolder) {
+        this.hosts = hosts;
         this.aliases = aliases;
         this.tempFolder = tempFolder;
     }
@@ -34,23 +39,29 @@ public final class Links {
     }
 
     /** Each link that the statement opens is given to closeAtEnd. */
-    public OpenLinks forStatement(String sql, Cancellation cancellation, Consumer<Runnable> closeAtEnd) {
+    public OpenLinks forStatement(
+            String sql, Snapshot snapshot, Cancellation cancellation, Consumer<Runnable> closeAtEnd) {
         return new OpenLinks(
                 link -> {
                     cancellation.throwIfCancelled();
-                    LinkAddress address = addressOf(link);
+                    LinkAddress address = addressOf(link, snapshot);
                     Source source = address.product() == LinkAddress.Product.POSTGRESQL
                             ? new PostgresSource(link, address, cancellation)
                             : new GranarySource(link, address, sql, cancellation);
                     closeAtEnd.accept(source::close);
                     return source;
                 },
+                hosts,
                 tempFolder);
     }
 
-    private LinkAddress addressOf(DatabaseLink link) {
+    private LinkAddress addressOf(DatabaseLink link, Snapshot snapshot) {
         if (!LinkAddress.isAlias(link.address())) {
-            return LinkAddress.parse(link.address());
+            LinkAddress address = LinkAddress.parse(link.address());
+            String owner = link.name().schema();
+            hosts.require(
+                    address, owner.equals(DatabaseLink.PUBLIC) || new Rights(snapshot, owner).reaches(BuiltIn.DBA));
+            return address;
         }
         Properties known = new Properties();
         try (Reader file = Files.newBufferedReader(aliases)) {

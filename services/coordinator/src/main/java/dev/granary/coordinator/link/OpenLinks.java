@@ -9,15 +9,15 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.BuiltIn;
+import dev.granary.model.security.Rights;
 import dev.granary.model.type.Datum;
-import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.SqlType;
 import dev.granary.model.type.Width;
+import dev.granary.sql.link.LinkAddress;
 import dev.granary.sql.link.RemoteFilter;
 import dev.granary.sql.link.RemoteScan;
 import dev.granary.sql.link.RemoteTable;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +31,7 @@ public final class OpenLinks implements RemoteTable.Finder {
     private static final int MAX_YEAR = 9999;
 
     private final Function<DatabaseLink, Source> opener;
+    private final AllowedHosts hosts;
     private final TempFolder tempFolder;
     private final Map<DatabaseLink, Source> sources = new HashMap<>();
 
@@ -42,7 +43,8 @@ public final class OpenLinks implements RemoteTable.Finder {
         }
     }
 
-    OpenLinks(Function<DatabaseLink, Source> opener, TempFolder tempFolder) {
+    OpenLinks(Function<DatabaseLink, Source> opener, AllowedHosts hosts, TempFolder tempFolder) {
+        this.hosts = hosts;
         this.opener = opener;
         this.tempFolder = tempFolder;
     }
@@ -50,6 +52,11 @@ public final class OpenLinks implements RemoteTable.Finder {
     @Override
     public RemoteTable describe(DatabaseLink link, ObjectName name) {
         return sources.computeIfAbsent(link, opener).describe(name);
+    }
+
+    @Override
+    public void requireAllowed(LinkAddress address, Rights user) {
+        hosts.require(address, user.reaches(BuiltIn.DBA));
     }
 
     @Override
@@ -64,7 +71,7 @@ public final class OpenLinks implements RemoteTable.Finder {
                 positions.stream().map(scan.table().columns()::get).toList();
         List<SqlType> types = columns.stream().map(RemoteTable.Column::type).toList();
         RemoteFilter filter = scan.filter(execution.evaluator());
-        Width[] widths = types.stream().map(OpenLinks::declaredWidth).toArray(Width[]::new);
+        Width[] widths = types.stream().map(DatumBatches::declaredWidth).toArray(Width[]::new);
         Supplier<DatumBatches.Cursor> checked = () -> {
             DatumBatches.Cursor rows = source.read(scan.table(), columns, filter);
             return () -> {
@@ -103,13 +110,5 @@ public final class OpenLinks implements RemoteTable.Finder {
                             .formatted(column.name(), scan.name(), column.type()));
         }
         return widened;
-    }
-
-    private static Width declaredWidth(SqlType type) {
-        if (type.kind() == SqlType.Kind.NUMBER && !type.isBareNumber()) {
-            BigInteger nines = BigInteger.TEN.pow(type.size()).subtract(BigInteger.ONE);
-            return Width.ofNumber(new BigDecimal(nines, type.scale()), Math.max(type.scale(), 0));
-        }
-        return type.isDatetime() ? Width.of(PhysicalType.TIMESTAMP) : Width.empty(type);
     }
 }

@@ -2,7 +2,6 @@ package dev.granary.coordinator.mview;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.granary.coordinator.auth.AdminAccount;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.coordinator.statement.StatementRunner;
@@ -11,6 +10,7 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.ViewBuild;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.BuiltIn;
 import dev.granary.protocol.catalog.Catalog;
 import java.time.Duration;
 import java.util.HashSet;
@@ -125,7 +125,7 @@ public final class BackgroundRefresh implements AutoCloseable {
     }
 
     private void run(Consumer<Execution> work) {
-        try (Sessions.Lease lease = sessions.single(AdminAccount.NAME)) {
+        try (Sessions.Lease lease = sessions.trusted(BuiltIn.ADMIN)) {
             statements.within(lease.session(), closing, work);
         }
     }

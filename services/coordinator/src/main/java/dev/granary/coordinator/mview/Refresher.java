@@ -23,6 +23,8 @@ import dev.granary.model.redo.DeleteRows;
 import dev.granary.model.redo.Precondition;
 import dev.granary.model.redo.RecordBuild;
 import dev.granary.model.redo.SchemaChange;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Securable;
 import dev.granary.sql.mview.FastRefresh;
 import dev.granary.sql.mview.Replacement;
 import dev.granary.sql.mview.StaleRegion;
@@ -89,9 +91,14 @@ final class Refresher {
         try {
             refresh(request);
         } catch (GranaryException failure) {
+            // The cause may quote a row, and anyone's commit may bring a refresh about.
+            boolean told = failure.code().fault() != ErrorCode.Fault.USER
+                    || execution.rights().may(Securable.of(view.table().definition()), ObjectPrivilege.ALTER);
             throw new GranaryException(
                     failure.code(),
-                    "Materialized view %s could not be refreshed. %s".formatted(view.name(), failure.getMessage()),
+                    "Materialized view %s could not be refreshed. %s"
+                            .formatted(
+                                    view.name(), told ? failure.getMessage() : "Its owner can refresh it to learn why"),
                     failure);
         }
     }

@@ -10,6 +10,7 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.mview.QueryRewriter;
@@ -44,6 +45,7 @@ final class RewriteTable {
             List<MaterializedView> asked = call.text(given, "MV")
                     .map(list -> ViewStatements.named(list, execution))
                     .orElseGet(() -> MaterializedView.all(snapshot)
+                            .filter(view -> ViewStatements.mayRefresh(view.nameIn(snapshot), execution))
                             .sorted(Comparator.comparing(
                                     view -> view.nameIn(snapshot).toString()))
                             .toList());
@@ -84,12 +86,14 @@ final class RewriteTable {
     private static void insert(List<List<Datum>> rows, Execution execution) {
         ObjectName name = new ObjectName(execution.session().user(), NAME);
         if (!execution.state().snapshot().isNameInUse(name)) {
+            execution.rights().require(SystemPrivilege.CREATE_TABLE, SystemPrivilege.CREATE_ANY_TABLE);
             create(name, execution);
         }
         String row = "(" + String.join(", ", Collections.nCopies(COLUMNS.size(), "?")) + ")";
         execution.runWithin(
-                "INSERT INTO %s (%s) VALUES %s"
+                "INSERT INTO \"%s\".%s (%s) VALUES %s"
                         .formatted(
+                                name.schema(),
                                 NAME,
                                 String.join(", ", COLUMNS),
                                 String.join(", ", Collections.nCopies(rows.size(), row))),

@@ -18,7 +18,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** For one statement, what the dictionary shows of materialized views, and the advice for the statements in V$SQL. */
-public record Summaries(MaterializedViews views, Activity activity, Execution execution) implements Facts.Summaries {
+public record Summaries(MaterializedViews views, Activity activity, Execution execution, String user)
+        implements Facts.Summaries {
     @Override
     public Optional<StoredView> stored(MaterializedView view) {
         try {
@@ -33,7 +34,9 @@ public record Summaries(MaterializedViews views, Activity activity, Execution ex
 
     @Override
     public List<Advice> advice() {
-        String user = execution.session().user();
+        if (!user.equals(execution.session().user())) {
+            return List.of();
+        }
         List<Activity.SqlTotals> recorded = activity.statements().stream()
                 .filter(sql -> sql.user().equals(user) && sql.bytesEligible() > 0)
                 .sorted(Comparator.comparing(Activity.SqlTotals::text))

@@ -7,12 +7,14 @@ import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.MaterializedView;
+import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.redo.Precondition;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.mview.StoredView;
 import dev.granary.sql.mview.ViewStatement;
@@ -161,6 +163,8 @@ final class ViewStatements {
             if (new Datum.Bool(true).equals(given.get("NESTED"))) {
                 Set<Long> seen = new HashSet<>();
                 requests.keySet().forEach(id -> views.addAfterSources(id, execution, seen, all));
+                all.removeIf(id -> !mayRefresh(
+                        execution.state().snapshot().table(id).definition().name(), execution));
             }
             refresh(all, requests::get, execution);
         } catch (GranaryException failure) {
@@ -200,9 +204,19 @@ final class ViewStatements {
 
     /** The views of a list with commas, each written as in SQL. */
     static List<MaterializedView> named(String list, Execution execution) {
-        return SqlParser.objectNames(list, execution.session().user()).stream()
+        List<ObjectName> names = SqlParser.objectNames(list, execution.session().schema());
+        if (!names.stream().allMatch(name -> mayRefresh(name, execution))) {
+            execution.rights().require(SystemPrivilege.ALTER_ANY_MATERIALIZED_VIEW);
+        }
+        return names.stream()
                 .map(name -> MaterializedView.named(execution.state().snapshot(), name))
                 .toList();
+    }
+
+    /** It shows nothing of the rows, so an administrator may do it in a protected schema too. */
+    static boolean mayRefresh(ObjectName view, Execution execution) {
+        return view.schema().equals(execution.session().user())
+                || execution.rights().has(SystemPrivilege.ALTER_ANY_MATERIALIZED_VIEW);
     }
 
     private static Refresher.Request requestOf(char method) {

@@ -8,6 +8,7 @@ import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.PartitionRouter;
+import dev.granary.model.schema.KeyText;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.statement.QueryPlan;
@@ -66,7 +67,8 @@ final class KeyReader {
                 if (position == PartitionRouter.NO_PARTITION
                         || (position != only && !allowedLeafIds.contains(leafIdAt(position)))) {
                     throw new GranaryException(
-                            ErrorCode.ROWS_OUTSIDE_PARTITION, refusal.apply(Destinations.describe(table, key)));
+                            ErrorCode.ROWS_OUTSIDE_PARTITION,
+                            refusal.apply(work.readsAllOf(table) ? Destinations.describe(table, key) : KeyText.HIDDEN));
                 } else if (position != only && only != PartitionRouter.NO_PARTITION) {
                     return OptionalInt.empty();
                 }

@@ -42,6 +42,10 @@ final class Work implements AutoCloseable {
         return execution.transaction();
     }
 
+    boolean readsAllOf(TableDefinition table) {
+        return execution.binder().readsAllOf(table);
+    }
+
     Cancellation cancellation() {
         return execution.cancellation();
     }

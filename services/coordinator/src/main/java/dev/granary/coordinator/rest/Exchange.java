@@ -3,6 +3,7 @@ package dev.granary.coordinator.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.granary.coordinator.auth.Origin;
 import dev.granary.coordinator.result.JsonWriter;
 import dev.granary.coordinator.result.ResultWriter;
 import dev.granary.coordinator.result.Sink;
@@ -61,6 +62,11 @@ final class Exchange implements Sink {
     /** Cancelled when the client goes away. */
     Cancellation cancellation() {
         return cancellation;
+    }
+
+    Origin origin() {
+        return new Origin(
+                context.request().remoteAddress().host(), context.request().connection());
     }
 
     RequestBody body() {
@@ -165,7 +171,11 @@ final class Exchange implements Sink {
     public void refuse(GranaryException error, byte[] bytes, int length) {
         format = Format.JSON;
         response.setStatusCode(statusOf(error.code()));
-        if (error.code() == ErrorCode.NOT_AUTHENTICATED) {
+        Duration wait = error.retryAfter();
+        if (wait != null) {
+            response.putHeader(HttpHeaders.RETRY_AFTER, Long.toString(wait.toSeconds()));
+        }
+        if (response.getStatusCode() == 401) {
             response.putHeader("WWW-Authenticate", "Basic realm=\"Granary\", charset=\"UTF-8\"");
         }
         end(bytes, length);
@@ -212,8 +222,8 @@ final class Exchange implements Sink {
 
     private static int statusOf(ErrorCode code) {
         return switch (code) {
-            case NOT_AUTHENTICATED -> 401;
-            case CROSS_SITE_REQUEST -> 403;
+            case NOT_AUTHENTICATED, ACCOUNT_LOCKED -> 401;
+            case CROSS_SITE_REQUEST, INSUFFICIENT_PRIVILEGES, NO_CREATE_SESSION, POLICY_VIOLATED -> 403;
             case UNKNOWN_PATH, JOB_NOT_FOUND -> 404;
             case METHOD_NOT_ALLOWED -> 405;
             case NOT_ACCEPTABLE -> 406;
@@ -221,6 +231,7 @@ final class Exchange implements Sink {
             case REQUEST_TOO_LARGE -> 413;
             case UNSUPPORTED_MEDIA_TYPE -> 415;
             case IDEMPOTENCY_KEY_REUSED -> 422;
+            case TOO_MANY_GUESSES -> 429;
             default ->
                 switch (code.fault()) {
                     case USER -> 400;

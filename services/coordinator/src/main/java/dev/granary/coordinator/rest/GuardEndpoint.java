@@ -5,11 +5,15 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.google.common.base.Suppliers;
+import dev.granary.coordinator.auth.Caller;
+import dev.granary.model.catalog.Snapshot;
+import dev.granary.model.catalog.Table;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.guard.GuardCommand;
 import dev.granary.model.guard.SetAsideCommit;
 import dev.granary.model.guard.Verdict;
+import dev.granary.model.security.Rights;
 import dev.granary.model.segment.Fingerprint;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.cell.SegmentFiles;
@@ -21,6 +25,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,14 +70,24 @@ public final class GuardEndpoint {
         reply(exchange, new SetAside(guard.setAside()));
     }
 
-    void sendSetAside(Exchange exchange) throws IOException {
-        Fingerprint segment = guard.setAside().stream()
-                .flatMap(commit -> commit.files().stream())
-                .map(SetAsideCommit.File::segment)
-                .filter(file -> file.segmentId().equals(exchange.context().pathParam("segment")))
+    void sendSetAside(Exchange exchange, Caller caller) throws IOException {
+        Map.Entry<SetAsideCommit.Step, Fingerprint> found = guard.setAside().stream()
+                .flatMap(commit -> commit.steps().stream())
+                .flatMap(step -> step.files().stream().map(file -> Map.entry(step, file.segment())))
+                .filter(file ->
+                        file.getValue().segmentId().equals(exchange.context().pathParam("segment")))
                 .findFirst()
                 .orElseThrow(() ->
                         new GranaryException(ErrorCode.UNKNOWN_PATH, "No commit that was set aside has that segment"));
+        Fingerprint segment = found.getValue();
+        Snapshot snapshot = catalog.evenIfClosed().snapshot();
+        Rights rights = caller.rightsIn(snapshot);
+        String table = found.getKey().table();
+        // Where the table is not known, it may be any.
+        snapshot.tables().values().stream()
+                .map(Table::definition)
+                .filter(one -> table == null || table.equals(one.name().toString()))
+                .forEach(rights::requireToCopy);
         try (FileChannel copy = FileChannel.open(
                 Files.createTempFile("set-aside", ".parquet"),
                 StandardOpenOption.READ,

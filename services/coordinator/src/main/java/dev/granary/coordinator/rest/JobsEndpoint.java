@@ -1,8 +1,14 @@
 package dev.granary.coordinator.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.protocol.job.JobClient;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,7 +25,7 @@ public final class JobsEndpoint {
         this.jobs = jobs;
     }
 
-    void start(Exchange exchange) throws IOException {
+    void start(Exchange exchange, Rights caller) throws IOException {
         String wait = exchange.queryParameters().getOrDefault("waitMillis", "0");
         if (!wait.matches("[0-9]{1,5}") || Long.parseLong(wait) > MAX_WAIT_MILLIS) {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "waitMillis must be from 0 to " + MAX_WAIT_MILLIS);
@@ -28,14 +34,16 @@ public final class JobsEndpoint {
         if (body.length > MAX_BODY_BYTES) {
             throw new GranaryException(ErrorCode.REQUEST_TOO_LARGE, "A job's parameters are limited to 64 KiB");
         }
-        reply(exchange, jobs.start(name(exchange), body, Duration.ofMillis(Long.parseLong(wait))));
+        requireFor(new String(body, UTF_8), caller);
+        reply(exchange, jobs.start(name(exchange), body, caller.user(), Duration.ofMillis(Long.parseLong(wait))));
     }
 
-    void find(Exchange exchange) {
-        reply(exchange, jobs.find(name(exchange)));
+    void find(Exchange exchange, Rights caller) {
+        reply(exchange, requireFor(jobs.find(name(exchange)), caller));
     }
 
-    void cancel(Exchange exchange) {
+    void cancel(Exchange exchange, Rights caller) {
+        requireFor(jobs.find(name(exchange)), caller);
         reply(exchange, jobs.cancel(name(exchange)));
     }
 
@@ -45,6 +53,30 @@ public final class JobsEndpoint {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "Give the query parameter repository");
         }
         reply(exchange, jobs.listBackups(repository));
+    }
+
+    /** Asks for the privilege of the kind that a request or a status names. */
+    private static String requireFor(String json, Rights caller) {
+        Object kind;
+        try {
+            kind = Json.decodeValue(json) instanceof JsonObject object ? object.getValue("kind") : null;
+        } catch (DecodeException malformed) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The body must be a JSON object with the job's kind and parameters, each named once");
+        }
+        caller.require(
+                switch (String.valueOf(kind)) {
+                    case "export", "archive" -> SystemPrivilege.EXPORT_FULL_DATABASE;
+                    case "import", "recover" -> SystemPrivilege.IMPORT_FULL_DATABASE;
+                    default -> SystemPrivilege.SYSBACKUP;
+                });
+        if ("archive".equals(kind)) {
+            caller.require(SystemPrivilege.DROP_ANY_TABLE);
+        } else if ("recover".equals(kind)) {
+            caller.require(SystemPrivilege.SYSBACKUP);
+        }
+        return json;
     }
 
     private static String name(Exchange exchange) {

@@ -3,16 +3,14 @@ package dev.granary.coordinator.rest;
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.load.FileLoader;
 import dev.granary.coordinator.load.LoadOptions;
 import dev.granary.coordinator.load.TableWriter;
-import dev.granary.coordinator.load.stage.ColumnDefault;
-import dev.granary.coordinator.session.Session;
+import dev.granary.coordinator.statement.Loads;
 import dev.granary.coordinator.statement.ScanStats;
 import dev.granary.coordinator.statement.StatementResult;
-import dev.granary.model.catalog.Column;
-import dev.granary.model.catalog.Table;
-import dev.granary.model.error.Cancellation;
+import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import io.vertx.core.json.JsonArray;
@@ -27,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** {@code POST /v1/tables/{table}/load}. */
@@ -52,32 +49,19 @@ public final class LoadEndpoint {
         public void close() {}
     }
 
-    /** Begins a load, and finds the table for a name that is written as in SQL. */
-    public interface Targets {
-        Table find(Session session, String name, Cancellation cancellation);
-    }
-
     private final FileLoader loader;
-    private final Targets targets;
-    private final BiFunction<Session, Column, ColumnDefault> defaults;
+    private final Loads loads;
     private final RequestRunner runner;
     private final StatementMetrics metrics;
 
-    /** @param defaults evaluates a column's DEFAULT */
-    public LoadEndpoint(
-            FileLoader loader,
-            Targets targets,
-            BiFunction<Session, Column, ColumnDefault> defaults,
-            RequestRunner runner,
-            StatementMetrics metrics) {
+    public LoadEndpoint(FileLoader loader, Loads loads, RequestRunner runner, StatementMetrics metrics) {
         this.loader = loader;
-        this.targets = targets;
-        this.defaults = defaults;
+        this.loads = loads;
         this.runner = runner;
         this.metrics = metrics;
     }
 
-    void serve(Exchange exchange, String user) throws IOException {
+    void serve(Exchange exchange, Caller caller) throws IOException {
         requirePlainFile(exchange);
         String tableName = Objects.requireNonNull(exchange.context().pathParam("table"));
         Map<String, String> query = new TreeMap<>(exchange.queryParameters());
@@ -91,20 +75,22 @@ public final class LoadEndpoint {
 
         RequestRunner.Step load = session -> {
             List<String> notes = new ArrayList<>();
+            TableDefinition table =
+                    loads.target(session, tableName, exchange.cancellation()).definition();
             TableWriter.Written written = loader.load(
-                    targets.find(session, tableName, exchange.cancellation()).definition(),
+                    table,
                     session.transaction().state().placement(),
                     List.of(new FileLoader.Source(fileName, content, notes::add)),
                     options,
-                    column -> defaults.apply(session, column),
+                    column -> loads.defaultValue(session, table, column),
                     exchange.cancellation());
-            session.transaction().add(written.writes());
+            loads.add(session, table, written.writes());
             metrics.loaded(written.rows());
             return new Loaded(written.rows(), notes);
         };
         runner.run(
                 exchange,
-                user,
+                caller,
                 List.of(load),
                 Suppliers.memoize(() -> fingerprint(target, hashed)),
                 exchange.results(Format.JSON, false));

@@ -1,5 +1,6 @@
 package dev.granary.coordinator.rest;
 
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.monitor.SessionActivity;
 import dev.granary.coordinator.result.ResultWriter;
 import dev.granary.coordinator.retry.Attempt;
@@ -49,14 +50,19 @@ public final class RequestRunner {
     }
 
     /** The session is free again before the response ends, so that the client's next request never finds it busy. */
-    void run(Exchange exchange, String user, List<? extends Step> steps, Supplier<String> fingerprint, ResultWriter out)
+    void run(
+            Exchange exchange,
+            Caller caller,
+            List<? extends Step> steps,
+            Supplier<String> fingerprint,
+            ResultWriter out)
             throws IOException {
         String key = keyOf(exchange);
         String sessionId = exchange.header(SESSION_HEADER);
         boolean committed;
         try (Sessions.Lease lease = sessionId == null
-                        ? sessions.single(user)
-                        : sessions.resume(sessionId, user, exchange.cancellation());
+                        ? sessions.single(caller)
+                        : sessions.resume(sessionId, caller, exchange.cancellation());
                 Attempt attempt = key == null ? null : retries.begin(lease, key, fingerprint)) {
             lease.session().activity().spaceWait().serve(exchange.cancellation());
             if (attempt != null && attempt.isReplay()) {

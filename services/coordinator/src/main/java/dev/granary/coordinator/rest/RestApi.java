@@ -1,16 +1,20 @@
 package dev.granary.coordinator.rest;
 
 import dev.granary.coordinator.auth.Authenticator;
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import io.vertx.core.http.HttpMethod;
+import dev.granary.model.security.AuditRecord;
+import dev.granary.sql.parse.Redaction;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
@@ -18,24 +22,27 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The routes under {@code /v1}. A request leaves the event loop once, and one worker takes it from there to its end. */
 public final class RestApi implements AutoCloseable {
     private static final int MAX_REQUESTS = 256;
+    private static final int MAX_AUDITED_LENGTH = 400;
     /** Parsing and planning recurse as deep as the SQL nests. */
     private static final long STACK_BYTES = 16 << 20;
     /** After the framework's routes under /q, and before its HTML page for unknown paths. */
     private static final int LAST_ROUTE_ORDER = 9000;
 
     private interface Action {
-        void serve(Exchange exchange) throws IOException;
+        void serve(Exchange exchange, Caller caller) throws IOException;
     }
 
     private final Authenticator authenticator;
     private final Sessions sessions;
     private final SqlEndpoint sql;
     private final LoadEndpoint load;
+    private final Consumer<AuditRecord> audit;
     private final BooleanSupplier started;
     private final AtomicInteger threads = new AtomicInteger();
     private final ExecutorService workers =
@@ -47,7 +54,9 @@ public final class RestApi implements AutoCloseable {
             Sessions sessions,
             SqlEndpoint sql,
             LoadEndpoint load,
+            Consumer<AuditRecord> audit,
             BooleanSupplier started) {
+        this.audit = audit;
         this.authenticator = authenticator;
         this.sessions = sessions;
         this.sql = sql;
@@ -56,11 +65,14 @@ public final class RestApi implements AutoCloseable {
     }
 
     public void mount(Router router) {
-        route(router, HttpMethod.POST, "/v1/sql", exchange -> sql.serve(exchange, userOf(exchange)));
-        route(router, HttpMethod.POST, "/v1/tables/:table/load", exchange -> load.serve(exchange, userOf(exchange)));
-        route(router, HttpMethod.POST, "/v1/sessions", this::openSession);
-        route(router, HttpMethod.DELETE, "/v1/sessions/:id", this::closeSession);
-        route(router, HttpMethod.POST, "/v1/tokens", this::issueToken);
+        route(
+                router,
+                Map.of(
+                        Endpoint.SQL, sql::serve,
+                        Endpoint.LOAD, load::serve,
+                        Endpoint.OPEN_SESSION, this::openSession,
+                        Endpoint.CLOSE_SESSION, this::closeSession,
+                        Endpoint.ISSUE_TOKEN, this::issueToken));
         router.route()
                 .order(LAST_ROUTE_ORDER)
                 .handler(context -> refuse(
@@ -70,42 +82,51 @@ public final class RestApi implements AutoCloseable {
                 405, context -> refuse(context, ErrorCode.METHOD_NOT_ALLOWED, "This path does not take this method"));
     }
 
+    public void mount(Router router, ApiTokensEndpoint tokens) {
+        route(router, Map.of(Endpoint.CREATE_API_TOKEN, tokens::create, Endpoint.DELETE_API_TOKEN, tokens::delete));
+    }
+
     public void mount(Router router, StorageEndpoint storage) {
-        route(router, HttpMethod.GET, "/v1/storage", signedIn(storage::describe));
-        route(router, HttpMethod.POST, "/v1/storage/redundancy/:level", signedIn(storage::setRedundancy));
-        route(router, HttpMethod.POST, "/v1/storage/cells/:id/drain", signedIn(storage::drain));
-        route(router, HttpMethod.POST, "/v1/storage/cells/:id/undrain", signedIn(storage::cancelDrain));
-        route(router, HttpMethod.POST, "/v1/storage/scrub", signedIn(storage::scrub));
+        route(
+                router,
+                Map.of(
+                        Endpoint.DESCRIBE_STORAGE, (exchange, caller) -> storage.describe(exchange),
+                        Endpoint.SET_REDUNDANCY, (exchange, caller) -> storage.setRedundancy(exchange),
+                        Endpoint.DRAIN, (exchange, caller) -> storage.drain(exchange),
+                        Endpoint.UNDRAIN, (exchange, caller) -> storage.cancelDrain(exchange),
+                        Endpoint.SCRUB, (exchange, caller) -> storage.scrub(exchange)));
     }
 
     public void mount(Router router, JobsEndpoint jobs) {
-        route(router, HttpMethod.GET, "/v1/backups", signedIn(jobs::listBackups));
         route(
                 router,
-                "/v1/jobs/:name",
                 Map.of(
-                        HttpMethod.PUT, signedIn(jobs::start),
-                        HttpMethod.GET, signedIn(jobs::find),
-                        HttpMethod.DELETE, signedIn(jobs::cancel)));
+                        Endpoint.LIST_BACKUPS, (exchange, caller) -> jobs.listBackups(exchange),
+                        Endpoint.START_JOB, (exchange, caller) -> jobs.start(exchange, authenticator.rightsOf(caller)),
+                        Endpoint.FIND_JOB, (exchange, caller) -> jobs.find(exchange, authenticator.rightsOf(caller)),
+                        Endpoint.CANCEL_JOB,
+                                (exchange, caller) -> jobs.cancel(exchange, authenticator.rightsOf(caller))));
     }
 
     public void mount(Router router, GuardEndpoint guard) {
-        route(router, HttpMethod.GET, "/v1/guard", signedIn(guard::describe));
-        route(router, HttpMethod.GET, "/v1/guard/set-aside", signedIn(guard::listSetAside));
-        route(router, HttpMethod.GET, "/v1/guard/set-aside/:segment", signedIn(guard::sendSetAside));
-        route(router, HttpMethod.POST, "/v1/guard/observe", signedIn(guard::observe));
-        route(router, HttpMethod.POST, "/v1/guard/:command", signedIn(guard::run));
+        route(
+                router,
+                Map.of(
+                        Endpoint.DESCRIBE_GUARD, (exchange, caller) -> guard.describe(exchange),
+                        Endpoint.LIST_SET_ASIDE, (exchange, caller) -> guard.listSetAside(exchange),
+                        Endpoint.GET_SET_ASIDE, guard::sendSetAside,
+                        Endpoint.OBSERVE, (exchange, caller) -> guard.observe(exchange),
+                        Endpoint.GUARD_COMMAND, (exchange, caller) -> guard.run(exchange)));
     }
 
     public void mount(Router router, StagingEndpoint staging) {
-        route(router, HttpMethod.GET, "/v1/staging", exchange -> staging.list(exchange, userOf(exchange)));
         route(
                 router,
-                "/v1/staging/:name",
                 Map.of(
-                        HttpMethod.PUT, exchange -> staging.put(exchange, userOf(exchange)),
-                        HttpMethod.GET, exchange -> staging.get(exchange, userOf(exchange)),
-                        HttpMethod.DELETE, exchange -> staging.delete(exchange, userOf(exchange))));
+                        Endpoint.LIST_STAGED, (exchange, caller) -> staging.list(exchange, caller.user()),
+                        Endpoint.PUT_STAGED, (exchange, caller) -> staging.put(exchange, caller.user()),
+                        Endpoint.GET_STAGED, (exchange, caller) -> staging.get(exchange, caller.user()),
+                        Endpoint.DELETE_STAGED, (exchange, caller) -> staging.delete(exchange, caller.user())));
     }
 
     @Override
@@ -113,42 +134,65 @@ public final class RestApi implements AutoCloseable {
         workers.shutdown();
     }
 
-    private void route(Router router, HttpMethod method, String path, Action action) {
-        route(router, path, Map.of(method, action));
+    /** Paths are tried in the order in which their endpoints are declared. */
+    private void route(Router router, Map<Endpoint, Action> actions) {
+        actions.keySet().stream()
+                .sorted()
+                .collect(Collectors.groupingBy(
+                        Endpoint::path, LinkedHashMap::new, Collectors.toMap(Endpoint::method, endpoint -> endpoint)))
+                .forEach((path, byMethod) -> router.route(path).handler(context -> {
+                    Endpoint endpoint = byMethod.get(context.request().method().name());
+                    if (endpoint != null) {
+                        dispatch(new Exchange(context), endpoint, Objects.requireNonNull(actions.get(endpoint)));
+                    } else {
+                        String methods = String.join(", ", new TreeSet<>(byMethod.keySet()));
+                        context.response().putHeader("Allow", methods);
+                        refuse(context, ErrorCode.METHOD_NOT_ALLOWED, "This path takes only " + methods);
+                    }
+                }));
     }
 
-    private void route(Router router, String path, Map<HttpMethod, Action> actions) {
-        String methods =
-                actions.keySet().stream().map(HttpMethod::name).sorted().collect(Collectors.joining(", "));
-        router.route(path).handler(context -> {
-            Action action = actions.get(context.request().method());
-            if (action != null) {
-                dispatch(new Exchange(context), action);
-            } else {
-                context.response().putHeader("Allow", methods);
-                refuse(context, ErrorCode.METHOD_NOT_ALLOWED, "This path takes only " + methods);
-            }
-        });
-    }
-
-    private void dispatch(Exchange exchange, Action action) {
+    private void dispatch(Exchange exchange, Endpoint endpoint, Action action) {
         try {
-            workers.execute(() -> serve(exchange, action));
+            workers.execute(() -> serve(exchange, endpoint, action));
         } catch (RejectedExecutionException full) {
             exchange.fail(new GranaryException(
                     ErrorCode.UNAVAILABLE, "The server is running " + MAX_REQUESTS + " requests; try again later"));
         }
     }
 
-    private void serve(Exchange exchange, Action action) {
+    private void serve(Exchange exchange, Endpoint endpoint, Action action) {
         try {
             requireSameSite(exchange);
             if (!started.getAsBoolean()) {
                 throw new GranaryException(ErrorCode.UNAVAILABLE, "The server is starting; wait for /q/health/ready");
             }
-            action.serve(exchange);
+            serve(
+                    exchange,
+                    endpoint,
+                    action,
+                    authenticator.authenticate(exchange.header("Authorization"), exchange.origin()));
         } catch (IOException | RuntimeException | Error failure) {
             exchange.fail(failure);
+        }
+    }
+
+    private void serve(Exchange exchange, Endpoint endpoint, Action action, Caller caller) throws IOException {
+        String request = Redaction.cut(
+                endpoint.method() + " " + exchange.context().request().path(), MAX_AUDITED_LENGTH);
+        try {
+            if (endpoint.needsPrivilege()) {
+                endpoint.require(authenticator.rightsOf(caller));
+            }
+            if (endpoint.isAudited()) {
+                audit.accept(caller.did(endpoint.name().replace('_', ' '), null, null, request));
+            }
+            action.serve(exchange, caller);
+        } catch (GranaryException failure) {
+            if (endpoint.needsPrivilege() && failure.code() == ErrorCode.INSUFFICIENT_PRIVILEGES) {
+                audit.accept(caller.did(endpoint.name().replace('_', ' '), null, failure.code(), request));
+            }
+            throw failure;
         }
     }
 
@@ -164,19 +208,8 @@ public final class RestApi implements AutoCloseable {
         }
     }
 
-    private Action signedIn(Action action) {
-        return exchange -> {
-            userOf(exchange);
-            action.serve(exchange);
-        };
-    }
-
-    private String userOf(Exchange exchange) {
-        return authenticator.authenticate(exchange.header("Authorization"));
-    }
-
-    private void openSession(Exchange exchange) {
-        String id = sessions.open(userOf(exchange));
+    private void openSession(Exchange exchange, Caller caller) {
+        String id = sessions.open(caller);
         exchange.describe(RequestRunner.SESSION_HEADER, id);
         exchange.reply(
                 201,
@@ -187,13 +220,13 @@ public final class RestApi implements AutoCloseable {
                         sessions.idleTimeout().toSeconds()));
     }
 
-    private void closeSession(Exchange exchange) {
-        sessions.close(Objects.requireNonNull(exchange.context().pathParam("id")), userOf(exchange));
+    private void closeSession(Exchange exchange, Caller caller) {
+        sessions.close(Objects.requireNonNull(exchange.context().pathParam("id")), caller.user());
         exchange.reply(204, null);
     }
 
-    private void issueToken(Exchange exchange) {
-        String token = authenticator.issueToken(exchange.header("Authorization"));
+    private void issueToken(Exchange exchange, Caller caller) {
+        String token = authenticator.issueToken(caller);
         exchange.reply(200, JsonObject.of("token", token, "expiresInSeconds", Authenticator.TOKEN_LIFE.toSeconds()));
     }
 

@@ -10,6 +10,7 @@ import com.google.common.hash.Hashing;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
+import dev.granary.sql.parse.Redaction;
 import io.vertx.ext.web.MIMEHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -52,7 +53,7 @@ record SqlBody(String sql, List<Datum> parameters, String parameterJson) {
         return Hashing.sha256()
                 .newHasher()
                 .putUnencodedChars(parameterJson)
-                .putUnencodedChars(sql)
+                .putUnencodedChars(Redaction.withoutPasswords(sql))
                 .hash()
                 .toString();
     }

@@ -1,6 +1,7 @@
 package dev.granary.coordinator.rest;
 
 import com.google.common.base.Suppliers;
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.coordinator.statement.Statements;
@@ -34,7 +35,7 @@ public final class SqlEndpoint {
         this.runner = runner;
     }
 
-    void serve(Exchange exchange, String user) throws IOException {
+    void serve(Exchange exchange, Caller caller) throws IOException {
         Format format = Format.choose(exchange.context().parsedHeaders().accept());
         boolean forSpreadsheet = isForSpreadsheet(exchange.queryParameters());
         SqlBody body = SqlBody.read(exchange);
@@ -55,7 +56,11 @@ public final class SqlEndpoint {
                                 text, body.parameters(), format == Format.ARROW, exchange.cancellation())))
                 .toList();
         runner.run(
-                exchange, user, steps, Suppliers.memoize(body::fingerprint), exchange.results(format, forSpreadsheet));
+                exchange,
+                caller,
+                steps,
+                Suppliers.memoize(body::fingerprint),
+                exchange.results(format, forSpreadsheet));
     }
 
     private static boolean isForSpreadsheet(Map<String, String> query) {

@@ -6,6 +6,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
 import io.vertx.core.json.JsonArray;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON document with a result for each statement. It stays well formed whenever an error comes. */
@@ -81,6 +82,10 @@ public final class JsonWriter extends ResultWriter {
         }
         out.add(",\"message\":");
         TextStyle.JSON.addText(out, error.getMessage());
+        Duration wait = error.retryAfter();
+        if (wait != null) {
+            out.add(",\"retryAfterSeconds\":" + wait.toSeconds());
+        }
         Position position = error.position();
         if (position != null) {
             out.add(",\"line\":" + position.line() + ",\"column\":" + position.column());

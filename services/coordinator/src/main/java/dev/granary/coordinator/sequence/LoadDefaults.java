@@ -3,6 +3,7 @@ package dev.granary.coordinator.sequence;
 import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.schema.SequenceNumbering;
 import dev.granary.sql.statement.QueryPlan;
@@ -16,8 +17,8 @@ public final class LoadDefaults {
 
     private LoadDefaults() {}
 
-    public static ColumnDefault of(Column column, Execution execution, Sequences sequences) {
-        QueryPlan row = execution.binder().defaultOf(column);
+    public static ColumnDefault of(TableDefinition table, Column column, Execution execution, Sequences sequences) {
+        QueryPlan row = execution.binder().defaultOf(table, column);
         IntFunction<List<Datum>> next = rows -> {
             synchronized (execution.session()) {
                 // An evaluator remembers every value, so each step has its own.

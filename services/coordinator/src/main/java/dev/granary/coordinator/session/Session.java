@@ -1,5 +1,6 @@
 package dev.granary.coordinator.session;
 
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.monitor.SessionActivity;
 import dev.granary.sql.session.SessionSettings;
 import java.math.BigDecimal;
@@ -9,23 +10,37 @@ import java.util.Map;
 
 /** One user's SQL session: a transaction and the settings of ALTER SESSION. One thread uses it at a time. */
 public final class Session {
-    private final String user;
+    private Caller caller;
     private final Transaction transaction;
     private final SessionActivity activity;
     private final Map<Long, BigDecimal> lastNumbers = new HashMap<>();
     private SessionSettings settings = SessionSettings.DEFAULT;
     private List<String> transportViolations = List.of();
 
-    public Session(String user, Transaction transaction, SessionActivity activity) {
+    public Session(Caller caller, Transaction transaction, SessionActivity activity) {
         this.activity = activity;
         transaction.belongTo(activity);
-        this.user = user;
+        this.caller = caller;
         this.transaction = transaction;
     }
 
-    /** Also the schema of unqualified names. */
     public String user() {
-        return user;
+        return caller.user();
+    }
+
+    /** The schema of unqualified names. */
+    public String schema() {
+        return settings.schemaOf(user());
+    }
+
+    /** Who sent the request that it is serving. */
+    public Caller caller() {
+        return caller;
+    }
+
+    /** For another request of the same user. */
+    public void serve(Caller next) {
+        caller = next;
     }
 
     public Transaction transaction() {

@@ -1,6 +1,7 @@
 package dev.granary.coordinator.session;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.auth.Secrets;
 import dev.granary.coordinator.monitor.Monitor;
 import dev.granary.model.error.Cancellation;
@@ -72,13 +73,18 @@ public final class Sessions {
     }
 
     /** A session that rolls back whatever is uncommitted when its lease ends. */
-    public Lease single(String user) {
-        Session session = create(user);
+    public Lease single(Caller caller) {
+        Session session = create(caller);
         return new Lease(session, false, () -> end(session));
     }
 
+    /** The same for Granary's own work in a user's name. */
+    public Lease trusted(String user) {
+        return single(Caller.internal(user));
+    }
+
     /** Opens a lasting session and returns its id. */
-    public synchronized String open(String user) {
+    public synchronized String open(Caller caller) {
         if (open.size() >= limits.maxOpen()) {
             throw new GranaryException(
                     ErrorCode.UNAVAILABLE,
@@ -86,17 +92,18 @@ public final class Sessions {
                             .formatted(limits.maxOpen()));
         }
         String id = Secrets.randomText();
-        open.put(id, new Lasting(create(user), nanoTime.getAsLong()));
+        open.put(id, new Lasting(create(caller), nanoTime.getAsLong()));
         return id;
     }
 
     /** Takes a lasting session for a request, which is cancelled if the session is closed under it. */
-    public Lease resume(String id, String user, Cancellation cancellation) {
-        Lasting lasting = find(id, user);
+    public Lease resume(String id, Caller caller, Cancellation cancellation) {
+        Lasting lasting = find(id, caller.user());
         if (!Uninterruptibles.tryAcquireUninterruptibly(lasting.turn, limits.busyWait())) {
             throw new GranaryException(ErrorCode.SESSION_BUSY, "The session is still running another request");
         }
         lasting.running = cancellation;
+        lasting.session.serve(caller);
         if (lasting.closed) {
             release(lasting);
             throw lost();
@@ -133,8 +140,8 @@ public final class Sessions {
         open.forEach((id, lasting) -> close(id, lasting.session.user()));
     }
 
-    private Session create(String user) {
-        return new Session(user, new Transaction(catalog, cells, pins), monitor.logOn(user));
+    private Session create(Caller caller) {
+        return new Session(caller, new Transaction(catalog, cells, pins), monitor.logOn(caller.user()));
     }
 
     private boolean isExpired(Lasting lasting) {

@@ -2,13 +2,13 @@ package dev.granary.coordinator.statement;
 
 import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.load.stage.ListedValues;
+import dev.granary.coordinator.policy.NewRows;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.model.redo.Change;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Carries out queries, inserts, plain DDL and the control of sessions and transactions. */
 public final class CoreStatements {
@@ -22,13 +22,12 @@ public final class CoreStatements {
         features.statement(Statement.CreateTableAs.class, CoreStatements::createTableAs);
         features.statement(
                 Statement.Explain.class,
-                (explain, execution) -> show(execution.plan(explain.query()).explain(explain.operation()), execution));
+                (explain, execution) -> show(execution.explain(explain.operation(), explain.query()), execution));
         features.statement(
                 Statement.ExplainAnalyze.class,
                 (explain, execution) -> show(execution.analyze(explain.query()), execution));
         features.statement(Statement.Define.class, (define, execution) -> {
-            execution.transaction().add(new Writes(List.of(), define.changes(), Map.of()));
-            execution.transaction().commit();
+            execution.define(define.changes());
             return Results.NOTHING;
         });
         features.statement(Statement.Calls.class, features::call);
@@ -48,7 +47,7 @@ public final class CoreStatements {
 
     private static StatementResult insert(Statement.Insert insert, Execution execution) {
         Execution.Read<TableWriter.Written> read = execution.write(insert.table(), insert.rows());
-        execution.transaction().add(read.value().writes());
+        NewRows.insert(insert.table(), read.value().writes(), execution);
         return new Results.Done(read.value().rows(), read.stats());
     }
 

@@ -2,6 +2,7 @@ package dev.granary.coordinator.statement;
 
 import dev.granary.arrow.ArrowValues;
 import dev.granary.arrow.BatchReader;
+import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.link.OpenLinks;
 import dev.granary.coordinator.load.TableWriter;
@@ -12,6 +13,7 @@ import dev.granary.coordinator.replica.Resumer;
 import dev.granary.coordinator.sequence.SessionNumbers;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Transaction;
+import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Statements.Request;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
@@ -21,6 +23,8 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.WarehouseState;
+import dev.granary.model.redo.Change;
+import dev.granary.model.security.Rights;
 import dev.granary.model.type.Datum;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import dev.granary.protocol.wire.TableAsOfRequest;
@@ -32,6 +36,7 @@ import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.plan.TaskFigures;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.schema.SequenceNumbering;
+import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
 import dev.granary.sql.system.Statistic;
@@ -39,6 +44,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,7 +59,8 @@ public final class Execution {
             ReadRouter router,
             LifecycleClient lifecycle,
             Features features,
-            Links links) {}
+            Links links,
+            AuditTrail audit) {}
 
     /** What was made of a query's rows, and what reading them took. */
     public record Read<T>(T value, ScanStats stats) {}
@@ -72,6 +79,8 @@ public final class Execution {
     private final Snapshot committed;
     private PlanCache.@Nullable Entry cached;
     private boolean onlyPlanned;
+    private boolean trusted;
+    private Footprint footprint = Footprint.NONE;
 
     Execution(Parts parts, Session session, Request request) {
         this(
@@ -98,8 +107,10 @@ public final class Execution {
         this.session = session;
         this.request = request;
         this.closers = closers;
-        this.links = parts.links().forStatement(request.text().sql(), request.cancellation(), closers::push);
+        this.links = parts.links()
+                .forStatement(request.text().sql(), state.snapshot(), request.cancellation(), closers::push);
         this.state = state;
+        this.trusted = session.caller().isInternal();
         this.committed = session.transaction().committedSnapshot();
         this.evaluator =
                 parts.stages().evaluator(request.parameters(), state.snapshot().scn(), request.cancellation());
@@ -110,21 +121,69 @@ public final class Execution {
         session.activity().count(Statistic.PARSES, 1);
         StatementResult result = null;
         try {
-            PlanCache.Entry entry = plans.get(request.text().sql(), environment, () -> {
-                session.activity().count(Statistic.HARD_PARSES, 1);
-                return new StatementBinder(environment, evaluator).bind(request.text(), transaction()::commit);
-            });
+            session.caller().rightsIn(state.snapshot());
+            PlanCache.Entry entry = plans.get(request.text().sql(), environment, () -> bind(environment));
+            footprint = entry.footprint;
             cached = entry.statement instanceof Statement.Select ? entry : null;
             onlyPlanned = entry.statement instanceof Statement.Explain;
-            session.activity().runs(request.text().sql());
+            session.activity()
+                    .runs(
+                            footprint.confidential()
+                                    ? footprint.action() + " /* in a protected schema */"
+                                    : request.text().sql());
+            parts.audit().began(session.caller(), footprint, state.snapshot());
             result = parts.features().run(entry.statement, this);
+            parts.audit().ended(session.caller(), footprint, null);
             return result;
+        } catch (RuntimeException failure) {
+            parts.audit()
+                    .ended(
+                            session.caller(),
+                            footprint,
+                            GranaryException.from(failure).code());
+            throw failure;
         } finally {
             // A query's rows are still to be read, and closing them ends it.
             if (!(result instanceof Results.Running)) {
                 end();
             }
         }
+    }
+
+    private PlanCache.Entry bind(Environment environment) {
+        session.activity().count(Statistic.HARD_PARSES, 1);
+        StatementBinder binder = new StatementBinder(environment, evaluator);
+        Statement statement;
+        try {
+            statement = binder.bind(request.text(), transaction()::commit);
+        } finally {
+            footprint = binder.footprint();
+        }
+        return new PlanCache.Entry(statement, footprint);
+    }
+
+    /** The session's user's, in this execution's state. */
+    public Rights rights() {
+        return new Rights(state.snapshot(), session.user());
+    }
+
+    /** The same, for SQL of Granary's own, which no privilege or policy limits. */
+    public Execution trusted() {
+        Execution own = against(state);
+        own.trusted = true;
+        return own;
+    }
+
+    /** Commits changes to the catalog, with whatever the transaction holds. */
+    public void define(List<Change> changes) {
+        transaction().add(new Writes(List.of(), changes, Map.of()));
+        transaction().commit();
+    }
+
+    private Execution alike(Execution other) {
+        other.trusted = trusted;
+        other.footprint = footprint;
+        return other;
     }
 
     /** The same statement against the latest state, as after it has waited or committed. */
@@ -134,13 +193,18 @@ public final class Execution {
 
     /** The same statement against some other state. */
     public Execution against(WarehouseState other) {
-        return new Execution(parts, session, request, closers, extras, other);
+        return alike(new Execution(parts, session, request, closers, extras, other));
     }
 
     /** The same state with other bind values, and the time as it is now. */
     public Execution withParameters(List<Datum> parameters) {
-        return new Execution(
-                parts, session, new Request(request.text(), parameters, false, cancellation()), closers, extras, state);
+        return alike(new Execution(
+                parts,
+                session,
+                new Request(request.text(), parameters, false, cancellation()),
+                closers,
+                extras,
+                state));
     }
 
     /** What lay under the transaction's writes when this began. */
@@ -167,7 +231,8 @@ public final class Execution {
     /** Runs a statement that returns no rows as a part of this one. */
     public void runWithin(String sql, List<Datum> parameters, UnaryOperator<Snapshot> visible) {
         Request inner = new Request(SqlText.of(sql), parameters, false, cancellation());
-        Execution execution = new Execution(parts, session, inner, new ArrayDeque<>(), visible, latestWith(visible));
+        Execution execution =
+                alike(new Execution(parts, session, inner, new ArrayDeque<>(), visible, latestWith(visible)));
         try {
             parts.features()
                     .run(execution.binder().bind(inner.text(), () -> {}), execution)
@@ -248,7 +313,7 @@ public final class Execution {
                 routed -> {
                     StageRows first = parts.stages().openAhead(routed.root(), cancellation());
                     BatchReader rows = parts.router().resumable(state, routed, first, again, cancellation());
-                    return new Results.Running(query, routed, first, rows, this::end);
+                    return new Results.Running(query, () -> stats(routed, first), rows, this::end);
                 });
     }
 
@@ -269,9 +334,22 @@ public final class Execution {
         return route(query, declaredTypes, plan(query, state, declaredTypes), routed -> {
             try (StageRows rows = parts.stages().open(routed.root(), cancellation())) {
                 T value = reader.apply(rows);
-                return new Read<>(value, Results.stats(routed, rows));
+                return new Read<>(value, stats(routed, rows));
             }
         });
+    }
+
+    /** What was skipped or sent would tell which values the hidden rows have. */
+    private ScanStats stats(PhysicalPlan plan, StageRows rows) {
+        ScanStats all = Results.stats(plan, rows);
+        return footprint.hidesRows() ? new ScanStats(0, 0, 0, 0, 0, all.rewrittenWith()) : all;
+    }
+
+    /** The lines of EXPLAIN PLAN. */
+    List<String> explain(String operation, QueryPlan query) {
+        return footprint.hidesRows()
+                ? PhysicalPlan.explainAsWritten(operation, query, evaluator)
+                : plan(query).explain(operation);
     }
 
     /** Runs a query without keeping its rows, and returns the lines of EXPLAIN ANALYZE. */
@@ -283,7 +361,7 @@ public final class Execution {
                     cancellation().throwIfCancelled();
                 }
             }
-            return routed.analyze(figures);
+            return footprint.hidesRows() ? explain("SELECT STATEMENT", query) : routed.analyze(figures);
         });
     }
 
@@ -322,7 +400,19 @@ public final class Execution {
 
     private Environment environment() {
         return new Environment(
-                state.snapshot(), session.user(), session.settings(), Environment.typesOf(request.parameters()), links);
+                state.snapshot(),
+                session.user(),
+                session.settings(),
+                Environment.typesOf(request.parameters()),
+                links,
+                trusted,
+                Map.of(
+                        "SID",
+                        Long.toString(session.activity().sid()),
+                        "IP_ADDRESS",
+                        session.caller().address(),
+                        "AUTHENTICATION_METHOD",
+                        session.caller().method().name()));
     }
 
     private <T> T route(QueryPlan query, boolean declaredTypes, PhysicalPlan usual, Function<PhysicalPlan, T> attempt) {
@@ -339,6 +429,9 @@ public final class Execution {
     }
 
     private PhysicalPlan plan(QueryPlan query, WarehouseState read, boolean declaredTypes) {
+        if (footprint.hidesRows()) {
+            query.requireComputable(evaluator);
+        }
         return new PhysicalPlan(
                 parts.features().views().rewrite(query, this),
                 read,

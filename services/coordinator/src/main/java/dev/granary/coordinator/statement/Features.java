@@ -1,16 +1,16 @@
 package dev.granary.coordinator.statement;
 
+import com.google.common.base.Preconditions;
 import dev.granary.coordinator.load.stage.RowFeed;
 import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.query.SuppliedRows;
 import dev.granary.coordinator.schema.IndexFilters;
 import dev.granary.coordinator.sequence.Sequences;
 import dev.granary.model.catalog.TableDefinition;
-import dev.granary.model.error.ErrorCode;
-import dev.granary.model.error.GranaryException;
 import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.emit.Supplies;
 import dev.granary.sql.statement.ProcedureCall;
+import dev.granary.sql.statement.Procedures;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
 import java.util.ArrayList;
@@ -82,6 +82,7 @@ public final class Features {
     }
 
     public void procedure(String name, BiConsumer<ProcedureCall, Execution> procedure) {
+        Preconditions.checkArgument(Procedures.names().contains(name), "%s has no rule", name);
         procedures.put(name, procedure);
     }
 
@@ -104,25 +105,11 @@ public final class Features {
                 Objects.requireNonNull(sources.get(origin.getClass())).prepare(origin, positions, names, execution);
     }
 
-    /** Each call reads what the one before it left. None runs unless all exist. */
+    /** Each call reads what the one before it left. */
     StatementResult call(Statement.Calls block, Execution execution) {
-        List<BiConsumer<ProcedureCall, Execution>> found =
-                block.calls().stream().map(this::procedureOf).toList();
-        for (int i = 0; i < found.size(); i++) {
-            found.get(i).accept(block.calls().get(i), execution.refreshed());
+        for (ProcedureCall call : block.calls()) {
+            Objects.requireNonNull(procedures.get(call.name())).accept(call, execution.refreshed());
         }
         return Results.NOTHING;
-    }
-
-    private BiConsumer<ProcedureCall, Execution> procedureOf(ProcedureCall call) {
-        BiConsumer<ProcedureCall, Execution> procedure = procedures.get(call.name());
-        if (procedure == null) {
-            throw new GranaryException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "The procedure " + call.name() + " is not supported",
-                    call.position(),
-                    null);
-        }
-        return procedure;
     }
 }

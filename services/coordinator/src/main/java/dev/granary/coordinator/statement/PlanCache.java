@@ -7,6 +7,7 @@ import dev.granary.model.type.SqlType;
 import dev.granary.sql.bind.Environment;
 import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Statement;
 import java.time.Duration;
 import java.util.List;
@@ -24,6 +25,7 @@ final class PlanCache {
     private record Key(
             String sql,
             String user,
+            boolean trusted,
             long schemaVersion,
             SessionSettings settings,
             List<Optional<SqlType>> parameterTypes) {}
@@ -33,9 +35,11 @@ final class PlanCache {
         private record Last(WarehouseState state, boolean declaredTypes, PhysicalPlan plan) {}
 
         final Statement statement;
+        final Footprint footprint;
         private volatile @Nullable Last last;
 
-        Entry(Statement statement) {
+        Entry(Statement statement, Footprint footprint) {
+            this.footprint = footprint;
             this.statement = statement;
         }
 
@@ -57,18 +61,20 @@ final class PlanCache {
             .expireAfterAccess(Duration.ofMinutes(30))
             .build();
 
-    Entry get(String sql, Environment environment, Supplier<Statement> binder) {
+    Entry get(String sql, Environment environment, Supplier<Entry> binder) {
         Key key = new Key(
                 sql,
                 environment.user(),
+                environment.trusted(),
                 environment.snapshot().schemaVersion(),
                 environment.settings(),
                 environment.parameterTypes());
         Entry entry = entries.getIfPresent(key);
         if (entry == null) {
-            entry = new Entry(binder.get());
+            entry = binder.get();
             if (sql.length() <= MAX_CACHED_LENGTH
                     && entry.statement.isCacheable()
+                    && entry.footprint.reusable()
                     && !environment.remote().wasUsed()) {
                 entries.put(key, entry);
             }

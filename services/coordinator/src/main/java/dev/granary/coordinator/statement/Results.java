@@ -9,6 +9,7 @@ import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.statement.QueryPlan;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -44,7 +45,7 @@ public final class Results {
         public void close() {}
     }
 
-    record Running(QueryPlan query, PhysicalPlan plan, StageRows firstRun, BatchReader stream, Runnable end)
+    record Running(QueryPlan query, Supplier<ScanStats> figures, BatchReader stream, Runnable end)
             implements StatementResult {
         @Override
         public List<ResultColumn> columns() {
@@ -66,7 +67,7 @@ public final class Results {
 
         @Override
         public ScanStats stats() {
-            return Results.stats(plan, firstRun);
+            return figures.get();
         }
 
         @Override

@@ -1,23 +1,30 @@
 package dev.granary.coordinator.statement;
 
+import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.load.stage.ColumnDefault;
+import dev.granary.coordinator.policy.NewRows;
 import dev.granary.coordinator.query.StageRows;
 import dev.granary.coordinator.query.StageRunner;
 import dev.granary.coordinator.replica.ReadRouter;
 import dev.granary.coordinator.sequence.LoadDefaults;
 import dev.granary.coordinator.session.Session;
+import dev.granary.coordinator.session.Writes;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.Placement;
 import dev.granary.model.placement.WarehouseState;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.Securable;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import dev.granary.sql.bind.Environment;
 import dev.granary.sql.bind.StatementBinder;
@@ -34,18 +41,13 @@ import java.util.function.Consumer;
 import okhttp3.Request;
 
 /** Plans statements and carries them out. */
-public final class StatementRunner implements Statements {
+public final class StatementRunner implements Statements, Loads {
     private static final String WARM_UP = """
             SELECT a.dummy, SUM(1.5 * 2) / 3 total, RANK() OVER (ORDER BY COUNT(*)) FROM dual a LEFT JOIN dual b ON a.dummy = b.dummy
             WHERE a.dummy LIKE 'X%' AND DATE '2000-01-01' < SYSDATE AND EXISTS (SELECT * FROM dual WHERE dummy IN ('X', a.dummy))
             GROUP BY a.dummy ORDER BY total DESC FETCH FIRST 1 ROW ONLY""";
 
-    private final StageRunner stages;
-    private final TableWriter writer;
-    private final ReadRouter router;
-    private final LifecycleClient lifecycle;
-    private final Features features;
-    private final Links links;
+    private final Execution.Parts parts;
     private final PlanCache plans = new PlanCache();
 
     public StatementRunner(
@@ -54,13 +56,9 @@ public final class StatementRunner implements Statements {
             ReadRouter router,
             LifecycleClient lifecycle,
             Features features,
-            Links links) {
-        this.links = links;
-        this.features = features;
-        this.stages = stages;
-        this.writer = writer;
-        this.router = router;
-        this.lifecycle = lifecycle;
+            Links links,
+            AuditTrail audit) {
+        parts = new Execution.Parts(stages, writer, router, lifecycle, features, links, audit);
     }
 
     @Override
@@ -71,9 +69,7 @@ public final class StatementRunner implements Statements {
             return Results.NOTHING;
         }
         try {
-            return new Execution(
-                            new Execution.Parts(stages, writer, router, lifecycle, features, links), session, request)
-                    .run(plans);
+            return new Execution(parts, session, request).run(plans);
         } catch (GranaryException failure) {
             // Writes that no longer fit the latest state fail any statement before it starts, and can never commit.
             boolean doomed = session.transaction().hasWrites() && failure.code().fault() != ErrorCode.Fault.UNAVAILABLE;
@@ -92,18 +88,16 @@ public final class StatementRunner implements Statements {
         }
     }
 
-    /**
-     * The table that a load writes to.
-     *
-     * @param name as it would be written in SQL
-     */
-    public Table loadTarget(Session session, String name, Cancellation cancellation) {
-        Execution load = new Execution(
-                new Execution.Parts(stages, writer, router, lifecycle, features, links),
-                session,
-                new Request(SqlText.of(name), List.of(), false, cancellation));
+    @Override
+    public Table target(Session session, String name, Cancellation cancellation) {
+        Execution load = new Execution(parts, session, new Request(SqlText.of(name), List.of(), false, cancellation));
         Snapshot snapshot = load.state().snapshot();
+        Rights rights = session.caller().rightsIn(snapshot);
         Table table = snapshot.table(load.binder().table(name).id());
+        Securable target = Securable.of(table.definition());
+        ErrorCode refusal = rights.may(target, ObjectPrivilege.INSERT) ? null : ErrorCode.INSUFFICIENT_PRIVILEGES;
+        parts.audit().record(session.caller().did("LOAD", target.name(), refusal, ""));
+        rights.require(target, ObjectPrivilege.INSERT);
         MaterializedView.refuseWrites(snapshot, table.definition());
         SpaceRules.requireSomeWritable(snapshot, table.definition());
         return table;
@@ -123,34 +117,44 @@ public final class StatementRunner implements Statements {
     /** Begins work that is no SQL, but whose writes must meet the same constraints. */
     public void begin(Session session, Cancellation cancellation) {
         Request request = new Request(SqlText.of(""), List.of(), false, cancellation);
-        Execution.Parts parts = new Execution.Parts(stages, writer, router, lifecycle, features, links);
         session.transaction().enforcement().runAs(new Execution(parts, session, request));
     }
 
-    /** For the load that the session has begun. */
-    public ColumnDefault defaultValue(Session session, Column column) {
-        return LoadDefaults.of(column, session.transaction().enforcement().execution(), features.sequences());
+    @Override
+    public void add(Session session, TableDefinition table, Writes rows) {
+        NewRows.insert(
+                table, rows, session.transaction().enforcement().execution().refreshed());
+    }
+
+    @Override
+    public ColumnDefault defaultValue(Session session, TableDefinition table, Column column) {
+        return LoadDefaults.of(
+                table,
+                column,
+                session.transaction().enforcement().execution(),
+                parts.features().sequences());
     }
 
     /** Loads the planner's classes, so that no user waits for that. */
     public void warmUp() {
         Cancellation never = new Cancellation();
-        Evaluator evaluator = stages.evaluator(List.of(), 0, never);
+        Evaluator evaluator = parts.stages().evaluator(List.of(), 0, never);
         Environment environment = new Environment(Snapshot.EMPTY, "", SessionSettings.DEFAULT, List.of());
         Statement.Select select =
                 (Statement.Select) new StatementBinder(environment, evaluator).bind(SqlText.of(WARM_UP), () -> {});
         WarehouseState empty = new WarehouseState(Snapshot.EMPTY, Placement.EMPTY);
-        try (StageRows rows = stages.open(
-                new PhysicalPlan(
-                                select.query(),
-                                empty,
-                                PastTables.NONE,
-                                Supplies.NONE,
-                                SessionSettings.DEFAULT,
-                                evaluator,
-                                false)
-                        .root(),
-                never)) {
+        try (StageRows rows = parts.stages()
+                .open(
+                        new PhysicalPlan(
+                                        select.query(),
+                                        empty,
+                                        PastTables.NONE,
+                                        Supplies.NONE,
+                                        SessionSettings.DEFAULT,
+                                        evaluator,
+                                        false)
+                                .root(),
+                        never)) {
             rows.loadNextBatch();
         }
     }

@@ -12,6 +12,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.redo.Precondition;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.statement.ProcedureCall;
@@ -40,7 +41,8 @@ public final class GatherStatistics {
                 + call.text(arguments, "TABNAME")
                         .orElseThrow(() -> new GranaryException(
                                 ErrorCode.INVALID_IDENTIFIER, "TABNAME must name a table", call.position(), null));
-        TableDefinition table = naming(call, () -> execution.binder().table(name));
+        TableDefinition table = naming(call, () -> execution.binder().table(name, SystemPrivilege.ANALYZE_ANY));
+        requireRights(table.name().schema(), execution);
         call.text(arguments, "PARTNAME").ifPresent(partition -> naming(call, () -> requirePartition(table, partition)));
         execution.transaction().commit();
         gather(table.id(), execution.refreshed());
@@ -53,7 +55,8 @@ public final class GatherStatistics {
                         .split(" ", -1));
         String schema = call.text(arguments, "OWNNAME")
                 .map(owner -> naming(call, () -> SqlParser.identifier(owner)))
-                .orElse(execution.session().user());
+                .orElse(execution.session().schema());
+        requireRights(schema, execution);
         Snapshot snapshot = execution.state().snapshot();
         if (!snapshot.users().containsKey(schema)) {
             throw new GranaryException(
@@ -65,6 +68,13 @@ public final class GatherStatistics {
                 gather(id, execution.refreshed());
             }
         });
+    }
+
+    /** It shows nothing of the rows, so an administrator may do it in a protected schema too. */
+    private static void requireRights(String schema, Execution execution) {
+        if (!schema.equals(execution.session().user())) {
+            execution.rights().require(SystemPrivilege.ANALYZE_ANY);
+        }
     }
 
     /** A column at a time, so that only one set of values is held. */

@@ -4,8 +4,10 @@ import dev.granary.arrow.ArrowTypes;
 import dev.granary.arrow.BatchReader;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
+import dev.granary.model.type.SqlType;
 import dev.granary.model.type.Width;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDateTime;
@@ -54,6 +56,15 @@ public final class DatumBatches extends BatchReader {
         this.names = names;
         this.widths = widths;
         this.rows = rows;
+    }
+
+    /** The width that holds every value of a type, but for a NUMBER without a precision. */
+    public static Width declaredWidth(SqlType type) {
+        if (type.kind() == SqlType.Kind.NUMBER && !type.isBareNumber()) {
+            BigInteger nines = BigInteger.TEN.pow(type.size()).subtract(BigInteger.ONE);
+            return Width.ofNumber(new BigDecimal(nines, type.scale()), Math.max(type.scale(), 0));
+        }
+        return type.isDatetime() ? Width.of(PhysicalType.TIMESTAMP) : Width.empty(type);
     }
 
     /** The width that also holds this value. */

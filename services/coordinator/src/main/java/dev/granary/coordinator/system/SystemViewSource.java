@@ -15,6 +15,8 @@ import dev.granary.model.placement.CellInfo;
 import dev.granary.model.placement.CellWork;
 import dev.granary.model.placement.Member;
 import dev.granary.model.placement.StorageReport;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.protocol.catalog.StorageClient;
@@ -52,8 +54,12 @@ public final class SystemViewSource implements Activity {
     public void addTo(Features features) {
         features.source(
                 SystemScan.class,
-                (view, positions, names, execution) ->
-                        prepare(view, positions, names, execution, new Summaries(features.views(), this, execution)));
+                (view, positions, names, execution) -> prepare(
+                        view,
+                        positions,
+                        names,
+                        execution,
+                        new Summaries(features.views(), this, execution, view.reader())));
         features.statement(SetResumable.class, (set, execution) -> {
             execution.session().activity().spaceWait().enable(set.setting());
             return Results.NOTHING;
@@ -66,10 +72,13 @@ public final class SystemViewSource implements Activity {
             SystemScan view, List<Integer> positions, List<String> names, Execution execution, Summaries summaries) {
         Session session = execution.session();
         Map<View, List<SqlType>> viewTypes = new HashMap<>();
+        Rights reader = new Rights(execution.state().snapshot(), view.reader());
         Facts facts = new Facts(
                 execution.state().snapshot(),
-                session.user(),
+                reader,
+                view.listsAll() && reader.has(SystemPrivilege.SELECT_ANY_DICTIONARY),
                 session.activity().sid(),
+                session.settings().context(),
                 this,
                 stored -> viewTypes.computeIfAbsent(stored, absent -> typesOf(stored, execution)),
                 session.transportViolations(),
@@ -84,7 +93,7 @@ public final class SystemViewSource implements Activity {
         String sql = "SELECT * FROM \"%s\".\"%s\""
                 .formatted(view.name().schema(), view.name().name());
         try {
-            return ((Statement.Select) execution.binder().bind(SqlText.of(sql), () -> {}))
+            return ((Statement.Select) execution.trusted().binder().bind(SqlText.of(sql), () -> {}))
                     .query()
                     .types();
         } catch (GranaryException invalid) {

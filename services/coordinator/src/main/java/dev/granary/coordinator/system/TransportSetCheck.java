@@ -1,7 +1,6 @@
 package dev.granary.coordinator.system;
 
 import dev.granary.coordinator.statement.Execution;
-import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.transport.TransportSet;
 import dev.granary.model.transport.WrittenNames;
@@ -21,18 +20,11 @@ final class TransportSetCheck {
                     WrittenNames.list(call.text(arguments, "TS_LIST").orElse("")));
             execution
                     .session()
-                    .transportViolations(
-                            set.violations(flag(arguments, "INCL_CONSTRAINTS"), flag(arguments, "FULL_CHECK")));
+                    .transportViolations(set.violations(
+                            call.flag(arguments, "INCL_CONSTRAINTS").orElse(false),
+                            call.flag(arguments, "FULL_CHECK").orElse(false)));
         } catch (GranaryException failure) {
             throw failure.orAt(call.position());
         }
-    }
-
-    private static boolean flag(Map<String, Datum> arguments, String parameter) {
-        Datum value = arguments.getOrDefault(parameter, Datum.NULL);
-        if (!value.equals(Datum.NULL) && !(value instanceof Datum.Bool)) {
-            throw new GranaryException(ErrorCode.TYPE_MISMATCH, parameter + " must be TRUE or FALSE");
-        }
-        return value.equals(new Datum.Bool(true));
     }
 }

@@ -1,6 +1,5 @@
 package dev.granary.coordinator.transport;
 
-import dev.granary.coordinator.auth.AdminAccount;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.coordinator.session.Transaction;
 import dev.granary.coordinator.session.Writes;
@@ -9,6 +8,7 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.Commit;
+import dev.granary.model.security.BuiltIn;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.job.JobClient;
@@ -62,7 +62,7 @@ public final class CommitChecker {
     }
 
     private CommitVerdict judge(CommitOffer offer, Cancellation cancellation) {
-        try (Sessions.Lease lease = sessions.single(AdminAccount.NAME)) {
+        try (Sessions.Lease lease = sessions.trusted(BuiltIn.ADMIN)) {
             Commit offered = ModelCodec.decode(offer.getCommit(), Commit.class);
             Transaction transaction = lease.session().transaction();
             // The files were written under the backup service's pin, which is the older.

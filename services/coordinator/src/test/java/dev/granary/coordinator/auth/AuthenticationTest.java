@@ -29,23 +29,21 @@ class AuthenticationTest {
     @Test
     void namesIgnoreCaseAndPasswordsDoNot() {
         start("pä:ss");
-        assertThat(authenticator.authenticate(basic("Admin:pä:ss"))).isEqualTo("ADMIN");
-        assertThatThrownBy(() -> authenticator.authenticate(basic("admin:PÄ:SS")))
-                .hasMessage(WRONG);
-        assertThatThrownBy(() -> authenticator.authenticate(basic("nobody:pä:ss")))
-                .hasMessage(WRONG);
-        assertThatThrownBy(() -> authenticator.authenticate(basic("admin:"))).hasMessage(WRONG);
-        assertThatThrownBy(() -> authenticator.authenticate("Basic %%%")).hasMessageContaining("Base64");
-        assertThatThrownBy(() -> authenticator.authenticate(null)).hasMessageContaining("Basic");
+        assertThat(userOf(authenticator, basic("Admin:pä:ss"))).isEqualTo("ADMIN");
+        assertThatThrownBy(() -> userOf(authenticator, basic("admin:PÄ:SS"))).hasMessage(WRONG);
+        assertThatThrownBy(() -> userOf(authenticator, basic("nobody:pä:ss"))).hasMessage(WRONG);
+        assertThatThrownBy(() -> userOf(authenticator, basic("admin:"))).hasMessage(WRONG);
+        assertThatThrownBy(() -> userOf(authenticator, "Basic %%%")).hasMessageContaining("Base64");
+        assertThatThrownBy(() -> userOf(authenticator, null)).hasMessageContaining("Basic");
         assertThat(data).isEmptyDirectory();
     }
 
     @Test
     void repeatedRequestsDoNotCallTheCatalog() {
         start("secret");
-        authenticator.authenticate(basic("admin:secret"));
+        userOf(authenticator, basic("admin:secret"));
         int reads = catalog.reads();
-        authenticator.authenticate(basic("admin:secret"));
+        userOf(authenticator, basic("admin:secret"));
         assertThat(catalog.reads()).isEqualTo(reads);
     }
 
@@ -61,7 +59,7 @@ class AuthenticationTest {
         start(null);
         start(password);
         assertThat(file).hasContent(password);
-        assertThat(authenticator.authenticate(basic("admin:" + password))).isEqualTo("ADMIN");
+        assertThat(userOf(authenticator, basic("admin:" + password))).isEqualTo("ADMIN");
     }
 
     @Test
@@ -70,7 +68,7 @@ class AuthenticationTest {
         assertThatThrownBy(() -> start(null)).hasMessage("LOST_BEFORE_LANDING");
         String password = Files.readString(data.resolve("admin-password")).strip();
         start(null);
-        assertThat(authenticator.authenticate(basic("admin:" + password))).isEqualTo("ADMIN");
+        assertThat(userOf(authenticator, basic("admin:" + password))).isEqualTo("ADMIN");
     }
 
     @Test
@@ -78,41 +76,57 @@ class AuthenticationTest {
         start(null);
         String old = basic(
                 "admin:" + Files.readString(data.resolve("admin-password")).strip());
-        String token = "Bearer " + authenticator.issueToken(old);
+        String token = "Bearer " + issueToken(old);
 
         start("changed");
         now.addAndGet(Duration.ofSeconds(2).toNanos());
-        assertThatThrownBy(() -> authenticator.authenticate(old)).hasMessage(WRONG);
-        assertThatThrownBy(() -> authenticator.authenticate(token)).hasMessageContaining("not valid");
+        assertThatThrownBy(() -> userOf(authenticator, old)).hasMessage(WRONG);
+        assertThatThrownBy(() -> userOf(authenticator, token)).hasMessageContaining("not valid");
         assertThat(data).isEmptyDirectory();
 
         start(null);
-        assertThat(authenticator.authenticate(basic("admin:changed"))).isEqualTo("ADMIN");
+        assertThat(userOf(authenticator, basic("admin:changed"))).isEqualTo("ADMIN");
     }
 
     @Test
     void aTokenHoldsWhereverTheSecretIsTheSame() {
         start("secret");
-        String token = "Bearer " + authenticator.issueToken(basic("admin:secret"));
-        assertThat(coordinatorWith("secret").authenticate(token)).isEqualTo("ADMIN");
-        assertThatThrownBy(() -> coordinatorWith("another").authenticate(token)).hasMessageContaining("not valid");
+        String token = "Bearer " + issueToken(basic("admin:secret"));
+        assertThat(userOf(coordinatorWith("secret"), token)).isEqualTo("ADMIN");
+        assertThatThrownBy(() -> userOf(coordinatorWith("another"), token)).hasMessageContaining("not valid");
     }
 
     private Authenticator coordinatorWith(String tokenSecret) {
         return new Authenticator(
-                catalog, new Passwords(10), tokenSecret, now::get, () -> Instant.EPOCH.plusNanos(now.get()));
+                catalog,
+                new Passwords(10),
+                tokenSecret,
+                null,
+                event -> {},
+                now::get,
+                () -> Instant.EPOCH.plusNanos(now.get()));
     }
 
     @Test
     void tokensExpireAndCannotBeExtended() {
         start("secret");
-        String token = "Bearer " + authenticator.issueToken(basic("admin:secret"));
-        assertThat(authenticator.authenticate(token)).isEqualTo("ADMIN");
-        assertThatThrownBy(() -> authenticator.issueToken(token)).hasMessageContaining("Basic");
-        assertThatThrownBy(() -> authenticator.authenticate(token.replace(".3600.", ".9999.")))
+        String token = "Bearer " + issueToken(basic("admin:secret"));
+        assertThat(userOf(authenticator, token)).isEqualTo("ADMIN");
+        assertThatThrownBy(() -> issueToken(token)).hasMessageContaining("Basic");
+        assertThatThrownBy(() -> userOf(authenticator, token.replace(".3600.", ".9999.")))
                 .hasMessageContaining("not valid");
         now.addAndGet(Authenticator.TOKEN_LIFE.toNanos());
-        assertThatThrownBy(() -> authenticator.authenticate(token)).hasMessageContaining("expired");
+        assertThatThrownBy(() -> userOf(authenticator, token)).hasMessageContaining("expired");
+    }
+
+    private static String userOf(Authenticator coordinator, String header) {
+        return coordinator
+                .authenticate(header, new Origin("here", new Object()))
+                .user();
+    }
+
+    private String issueToken(String header) {
+        return authenticator.issueToken(authenticator.authenticate(header, new Origin("here", new Object())));
     }
 
     private void start(String password) {

@@ -14,9 +14,16 @@ import dev.granary.coordinator.retry.Retries;
 import dev.granary.coordinator.session.FakeCatalog;
 import dev.granary.coordinator.session.FakeCells;
 import dev.granary.coordinator.session.FakePins;
+import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.coordinator.session.Tables;
+import dev.granary.coordinator.session.Writes;
+import dev.granary.coordinator.statement.Loads;
+import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.FlashCachePolicy;
+import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.error.Cancellation;
 import dev.granary.model.type.Datum;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -76,14 +83,12 @@ final class RunningApi implements AutoCloseable {
         LoadEndpoint load = new LoadEndpoint(
                 (table, placement, files, options, defaults, cancellation) ->
                         countBytes(files.iterator().next()),
-                (session, name, cancellation) ->
-                        session.transaction().state().snapshot().table(FakeStatements.TABLE),
-                (session, column) -> new ColumnDefault.Fixed(Datum.NULL),
+                new FakeLoads(),
                 runner,
                 metrics);
-        Authenticator authenticator =
-                new Authenticator(catalog, passwords, "secret", System::nanoTime, InstantSource.system());
-        api = new RestApi(authenticator, sessions, new SqlEndpoint(statements, runner), load, () -> true);
+        Authenticator authenticator = new Authenticator(
+                catalog, passwords, "secret", null, event -> {}, System::nanoTime, InstantSource.system());
+        api = new RestApi(authenticator, sessions, new SqlEndpoint(statements, runner), load, event -> {}, () -> true);
         Router router = Router.router(VERTX);
         api.mount(router);
         server = VERTX.createHttpServer()
@@ -92,6 +97,23 @@ final class RunningApi implements AutoCloseable {
                 .toCompletionStage()
                 .toCompletableFuture()
                 .join();
+    }
+
+    private static final class FakeLoads implements Loads {
+        @Override
+        public Table target(Session session, String name, Cancellation cancellation) {
+            return session.transaction().state().snapshot().table(FakeStatements.TABLE);
+        }
+
+        @Override
+        public ColumnDefault defaultValue(Session session, TableDefinition table, Column column) {
+            return new ColumnDefault.Fixed(Datum.NULL);
+        }
+
+        @Override
+        public void add(Session session, TableDefinition table, Writes rows) {
+            session.transaction().add(rows);
+        }
     }
 
     record Answer(int status, String text, HttpResponse<?> response) {

@@ -3,6 +3,7 @@ package dev.granary.coordinator.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.granary.coordinator.auth.Caller;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
@@ -30,7 +31,7 @@ class SessionsTest {
     @BeforeEach
     void openWithAWrite() {
         catalog.apply(Tables.create(1, FlashCachePolicy.DEFAULT));
-        id = sessions.open("ADMIN");
+        id = sessions.open(Caller.internal("ADMIN"));
         try (Sessions.Lease lease = resume()) {
             lease.session().transaction().add(Tables.insert(1, 1));
         }
@@ -38,7 +39,7 @@ class SessionsTest {
 
     @Test
     void belongsToItsUser() {
-        assertFails(() -> sessions.resume(id, "OTHER", cancellation), ErrorCode.SESSION_LOST);
+        assertFails(() -> sessions.resume(id, Caller.internal("OTHER"), cancellation), ErrorCode.SESSION_LOST);
         assertFails(() -> sessions.close(id, "OTHER"), ErrorCode.SESSION_LOST);
         assertThat(resume().session().transaction().hasWrites()).isTrue();
     }
@@ -92,7 +93,7 @@ class SessionsTest {
 
     @Test
     void anEndedSessionPinsNothing() {
-        try (Sessions.Lease lease = sessions.single("ADMIN")) {
+        try (Sessions.Lease lease = sessions.single(Caller.internal("ADMIN"))) {
             lease.session().transaction().add(Tables.insert(1, 1));
             assertThat(pins.held).containsExactly(1L, 2L);
         }
@@ -102,15 +103,15 @@ class SessionsTest {
 
     @Test
     void theirNumberIsCapped() {
-        sessions.open("ADMIN");
-        assertFails(() -> sessions.open("ADMIN"), ErrorCode.UNAVAILABLE);
+        sessions.open(Caller.internal("ADMIN"));
+        assertFails(() -> sessions.open(Caller.internal("ADMIN")), ErrorCode.UNAVAILABLE);
         sessions.close(id, "ADMIN");
-        sessions.open("ADMIN");
+        sessions.open(Caller.internal("ADMIN"));
         assertThat(sessions.openCount()).isEqualTo(2);
     }
 
     private Sessions.Lease resume() {
-        return sessions.resume(id, "ADMIN", cancellation);
+        return sessions.resume(id, Caller.internal("ADMIN"), cancellation);
     }
 
     private static void assertFails(ThrowingCallable call, ErrorCode code) {

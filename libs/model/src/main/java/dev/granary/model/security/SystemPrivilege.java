@@ -1,0 +1,97 @@
+package dev.granary.model.security;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a user may do whatever the object. The names are Oracle's, and part of the stored format. */
+public enum SystemPrivilege {
+    CREATE_SESSION,
+    ALTER_SESSION,
+    UNLIMITED_TABLESPACE,
+    QUERY_REWRITE,
+    RESUMABLE,
+
+    CREATE_TABLE,
+    CREATE_VIEW,
+    CREATE_MATERIALIZED_VIEW,
+    CREATE_SEQUENCE,
+    CREATE_SYNONYM,
+    CREATE_DIMENSION,
+    CREATE_DATABASE_LINK,
+    GLOBAL_QUERY_REWRITE,
+    ON_COMMIT_REFRESH,
+
+    SELECT_ANY_TABLE,
+    READ_ANY_TABLE,
+    INSERT_ANY_TABLE,
+    UPDATE_ANY_TABLE,
+    DELETE_ANY_TABLE,
+    FLASHBACK_ANY_TABLE,
+    LOCK_ANY_TABLE,
+    CREATE_ANY_TABLE,
+    ALTER_ANY_TABLE,
+    DROP_ANY_TABLE,
+    COMMENT_ANY_TABLE,
+    ANALYZE_ANY,
+    CREATE_ANY_INDEX,
+    ALTER_ANY_INDEX,
+    DROP_ANY_INDEX,
+    CREATE_ANY_VIEW,
+    DROP_ANY_VIEW,
+    CREATE_ANY_MATERIALIZED_VIEW,
+    ALTER_ANY_MATERIALIZED_VIEW,
+    DROP_ANY_MATERIALIZED_VIEW,
+    SELECT_ANY_SEQUENCE,
+    CREATE_ANY_SEQUENCE,
+    ALTER_ANY_SEQUENCE,
+    DROP_ANY_SEQUENCE,
+    CREATE_ANY_SYNONYM,
+    DROP_ANY_SYNONYM,
+    CREATE_ANY_DIMENSION,
+    DROP_ANY_DIMENSION,
+
+    CREATE_PUBLIC_SYNONYM,
+    DROP_PUBLIC_SYNONYM,
+    CREATE_PUBLIC_DATABASE_LINK,
+    DROP_PUBLIC_DATABASE_LINK,
+    CREATE_ANY_DIRECTORY,
+    DROP_ANY_DIRECTORY,
+    CREATE_TABLESPACE,
+    ALTER_TABLESPACE,
+    DROP_TABLESPACE,
+
+    CREATE_USER,
+    ALTER_USER,
+    DROP_USER,
+    CREATE_ROLE,
+    DROP_ANY_ROLE,
+    GRANT_ANY_ROLE,
+    GRANT_ANY_PRIVILEGE,
+    GRANT_ANY_OBJECT_PRIVILEGE,
+    CREATE_ANY_CONTEXT,
+    DROP_ANY_CONTEXT,
+    ADMINISTER_ROW_LEVEL_SECURITY_POLICY,
+    ADMINISTER_REDACTION_POLICY,
+    EXEMPT_ACCESS_POLICY,
+    EXEMPT_REDACTION_POLICY,
+    ADMINISTER_KEY_MANAGEMENT,
+
+    SELECT_ANY_DICTIONARY,
+    ALTER_SYSTEM,
+    ADMINISTER_RESOURCE_MANAGER,
+    SYSBACKUP,
+    SYSDG,
+    EXPORT_FULL_DATABASE,
+    IMPORT_FULL_DATABASE;
+
+    /** @param words in upper case, with one space between them */
+    public static Optional<SystemPrivilege> named(String words) {
+        return Stream.of(values())
+                .filter(privilege -> privilege.words().equals(words))
+                .findFirst();
+    }
+
+    public String words() {
+        return name().replace('_', ' ');
+    }
+}

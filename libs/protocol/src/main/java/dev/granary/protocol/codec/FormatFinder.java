@@ -1,0 +1,62 @@
+package dev.granary.protocol.codec;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.type.WritableTypeId;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import dev.granary.model.catalog.Account;
+import dev.granary.model.catalog.ApplicationContext;
+import dev.granary.model.catalog.Grantee;
+import dev.granary.model.catalog.ObjectGrants;
+import dev.granary.model.catalog.TablePolicies;
+import dev.granary.model.redo.AccountChange;
+import dev.granary.model.redo.GrantChange;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Notes the oldest format that has every kind of record that is written through it. */
+final class FormatFinder extends JsonGeneratorDelegate {
+    private static final List<Class<?>> SINCE_FORMAT_2 = List.of(
+            Account.class,
+            AccountChange.class,
+            ApplicationContext.class,
+            GrantChange.class,
+            Grantee.class,
+            ObjectGrants.class,
+            TablePolicies.class);
+
+    private static final ClassValue<Integer> FORMATS = new ClassValue<>() {
+        @Override
+        protected Integer computeValue(Class<?> type) {
+            return SINCE_FORMAT_2.stream().anyMatch(kind -> kind.isAssignableFrom(type)) ? 2 : 1;
+        }
+    };
+
+    private int format = 1;
+
+    FormatFinder(JsonGenerator json) {
+        super(json, false);
+    }
+
+    int format() {
+        return format;
+    }
+
+    @Override
+    public void writeStartObject(@Nullable Object value) throws IOException {
+        note(value);
+        super.writeStartObject(value);
+    }
+
+    @Override
+    public WritableTypeId writeTypePrefix(WritableTypeId type) throws IOException {
+        note(type.forValue);
+        return super.writeTypePrefix(type);
+    }
+
+    private void note(@Nullable Object value) {
+        if (value != null) {
+            format = Math.max(format, FORMATS.get(value.getClass()));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.granary.coordinator.auth;
+
+import com.google.common.base.Splitter;
+import dev.granary.coordinator.link.AllowedHosts;
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that say who may get in, and where to.
+ *
+ * @param unprotect a schema whose protection ends when the coordinator starts
+ */
+public record SecuritySettings(
+        IdentityProvider.@Nullable Settings provider,
+        AllowedHosts linkHosts,
+        @Nullable String unprotect) {
+    public static SecuritySettings of(Function<String, Optional<String>> settings) {
+        return new SecuritySettings(
+                settings.apply("granary.oidc.issuer")
+                        .map(issuer -> new IdentityProvider.Settings(
+                                issuer,
+                                settings.apply("granary.oidc.audience")
+                                        .orElseThrow(
+                                                () -> new GranaryException(
+                                                        ErrorCode.INVALID_CONFIGURATION,
+                                                        "Set granary.oidc.audience too, or tokens for any application would be taken")),
+                                settings.apply("granary.oidc.user-claim").orElse("sub")))
+                        .orElse(null),
+                new AllowedHosts(Splitter.on(',')
+                        .trimResults()
+                        .omitEmptyStrings()
+                        .splitToList(settings.apply(AllowedHosts.SETTING).orElse(""))),
+                settings.apply("granary.unprotect-schema").orElse(null));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.granary.coordinator.statement;
+
+import dev.granary.coordinator.load.stage.ColumnDefault;
+import dev.granary.coordinator.session.Session;
+import dev.granary.coordinator.session.Writes;
+import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.error.Cancellation;
+
+/** What a load of a file needs of SQL, in the order in which it asks. */
+public interface Loads {
+    /** Begins a load, and finds the table for a name that is written as in SQL. */
+    Table target(Session session, String name, Cancellation cancellation);
+
+    ColumnDefault defaultValue(Session session, TableDefinition table, Column column);
+
+    /** Adds the rows to the session's transaction, or discards them and throws. */
+    void add(Session session, TableDefinition table, Writes rows);
+}
