@@ -17,7 +17,7 @@
     <test.forks>2</test.forks>
     <test.server.flags>-XX:TieredStopAtLevel=1</test.server.flags>
     <!-- Each of these starts many processes or waits for timers. They run in .ci/run, or when named with -Dtest. -->
-    <test.slow>BackupCommandsTest, ConcurrentDmlTest, CopiesTest, DataFolderTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SeparateServicesTest, SeveralCoordinatorsTest, StagingTest, StandbyTest, StarTest</test.slow>
+    <test.slow>BackupCommandsTest, ConcurrentDmlTest, CopiesTest, DataFolderTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, StagingTest, StandbyTest, StarTest</test.slow>
   </properties>
 
   <dependencies>
@@ -35,6 +35,25 @@
       <groupId>dev.granary</groupId>
       <artifactId>granary-protocol</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- For the lists of statements, procedures and endpoints that each need a rule. -->
+    <dependency>
+      <groupId>dev.granary</groupId>
+      <artifactId>granary-sql</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.granary</groupId>
+      <artifactId>granary-coordinator</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -24,6 +24,7 @@ public final class Apps {
                 .password(PASSWORD)
                 // Most tests that take a service away want to see the error.
                 .setting("granary.restart-wait", "0s")
+                .setting("granary.password-rounds", "1000")
                 .log(line -> System.err.println(data.getFileName() + ": " + line));
     }
 }

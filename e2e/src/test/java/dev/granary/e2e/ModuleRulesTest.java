@@ -45,6 +45,18 @@ class ModuleRulesTest {
         mayUseOnly(packages(service), LIBS);
     }
 
+    /** Each route of the coordinator then comes from an Endpoint, which has a rule. */
+    @Test
+    void onlyTheRestApiAddsRoutes() {
+        assertThat(product.stream()
+                        .filter(type -> type.getPackageName().startsWith("dev.granary.coordinator"))
+                        .filter(type -> type.getMethodCallsFromSelf().stream()
+                                .anyMatch(
+                                        call -> call.getTargetOwner().getName().equals("io.vertx.ext.web.Router")))
+                        .map(type -> type.getSimpleName()))
+                .containsExactly("RestApi");
+    }
+
     @Test
     void libsUseOnlyLibs() {
         mayUseOnly(LIBS, LIBS);

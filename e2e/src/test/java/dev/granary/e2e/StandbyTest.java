@@ -57,6 +57,8 @@ class StandbyTest {
                 CREATE TABLE digits (d NUMBER); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
                 CREATE TABLE t (n NUMBER, word VARCHAR2(20)) PARTITION BY HASH (n) PARTITIONS 4;
                 CREATE VIEW v AS SELECT * FROM t; CREATE SEQUENCE s;
+                CREATE USER guest IDENTIFIED BY guest; GRANT CONNECT TO guest; GRANT SELECT ON digits TO guest;
+                CREATE POLICY low ON digits USING (USER = 'ADMIN' OR d < 3);
                 INSERT INTO t SELECT 10 * a.d + b.d, 'a' FROM digits a, digits b;
                 DELETE FROM t WHERE n >= 90;
                 CREATE MATERIALIZED VIEW words REFRESH ON COMMIT ENABLE QUERY REWRITE AS SELECT word, SUM(n) total FROM t GROUP BY word""");
@@ -81,6 +83,13 @@ class StandbyTest {
         pair.awaitInSync();
 
         assertThat(one(west, CONTENTS)).isEqualTo("91 5005 b");
+        assertThat(one(new GranaryClient(west.url(), "guest", "guest"), "SELECT COUNT(*) FROM admin.digits"))
+                .isEqualTo("3");
+        assertThat(
+                        one(
+                                west,
+                                "SELECT COUNT(*) FROM unified_audit_trail WHERE dbusername = 'GUEST' AND object_name = 'DIGITS'"))
+                .isEqualTo("1");
         assertThat(one(west, "SELECT database_role || ', ' || protection_level FROM v$database"))
                 .isEqualTo("PHYSICAL STANDBY, MAXIMUM AVAILABILITY");
         assertThat(Answers.lines(west.query("SELECT name FROM v$dataguard_stats ORDER BY 1")))

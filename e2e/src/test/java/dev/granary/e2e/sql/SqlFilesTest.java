@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.granary.client.GranaryClient;
 import dev.granary.client.Result;
+import dev.granary.client.ServerProcess;
 import dev.granary.e2e.SharedServers;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicTest;
@@ -33,16 +36,43 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SqlFilesTest {
     private static final Pattern ORDERED = Pattern.compile("ORDER BY[^()]*(\\([^()]*\\)[^()]*)*$");
 
+    /** A session for each user that a file has named with CONNECT. */
+    private static final class Connection {
+        private final ServerProcess server;
+        private final Map<String, GranaryClient> sessions = new HashMap<>();
+        private String user = GranaryClient.ADMIN;
+
+        Connection(ServerProcess server) {
+            this.server = server;
+        }
+
+        void run(SqlFile.Case test, int cells) {
+            if (test.sql().matches("CONNECT \\w+")) {
+                user = test.sql().substring("CONNECT ".length());
+            } else {
+                check(
+                        sessions.computeIfAbsent(
+                                user,
+                                name -> (name.equals(GranaryClient.ADMIN)
+                                                ? server.client()
+                                                : new GranaryClient(server.url(), name, name))
+                                        .openSession()),
+                        test,
+                        cells);
+            }
+        }
+    }
+
     @TestFactory
     List<DynamicContainer> files(SharedServers servers) throws IOException {
         List<DynamicContainer> containers = new ArrayList<>();
         for (SqlFile file : SqlFile.all()) {
             for (int cells : List.of(1, 3)) {
-                GranaryClient session = servers.withCells(cells).client().openSession();
+                Connection connection = new Connection(servers.withCells(cells));
                 containers.add(DynamicContainer.dynamicContainer(
                         file.name() + " on " + cells,
                         file.cases().stream()
-                                .map(test -> DynamicTest.dynamicTest(test.sql(), () -> check(session, test, cells)))));
+                                .map(test -> DynamicTest.dynamicTest(test.sql(), () -> connection.run(test, cells)))));
             }
         }
         return containers;
@@ -60,6 +90,7 @@ class SqlFilesTest {
             assertThat(error.code() + position)
                     .as("%s: %s", where, error.getMessage())
                     .isEqualTo(errors.get(0));
+            checkText(error.getMessage(), test, where);
             return;
         }
         Result result;
@@ -67,6 +98,10 @@ class SqlFilesTest {
             result = session.query(sql);
         } catch (GranaryException error) {
             throw new AssertionError(where + ": " + error.getMessage(), error);
+        }
+        if (!test.marked("=~ ").isEmpty()) {
+            checkText(String.join("\n", Answers.lines(result)), test, where);
+            return;
         }
         List<String> rows = test.marked("=> ");
         assertThat(result.columns().isEmpty())
@@ -79,6 +114,14 @@ class SqlFilesTest {
         for (String stat : test.marked("=# ")) {
             if (stat.equals("storage index skips")) {
                 assertThat(result.stats().bytesSkipped()).as(where).isPositive();
+            } else if (stat.equals("no figures")) {
+                assertThat(List.of(
+                                result.stats().partitionsScanned(),
+                                result.stats().bytesEligible(),
+                                result.stats().bytesSkipped(),
+                                result.stats().bytesReturned()))
+                        .as(where)
+                        .containsOnly(0L);
             } else if (stat.contains("rewritten")) {
                 List<String> views = result.stats().rewrittenWith().stream()
                         .map(name -> name.replaceAll(".*\\.", ""))
@@ -99,6 +142,12 @@ class SqlFilesTest {
                 checkRows(Answers.without(optimization, session, sql), sql, rows, where + " without " + optimization);
             }
         }
+    }
+
+    /** Patterns after =~ must be found in it, and those after =- must not. */
+    private static void checkText(String text, SqlFile.Case test, String where) {
+        test.marked("=~ ").forEach(pattern -> assertThat(text).as(where).containsPattern(pattern));
+        test.marked("=- ").forEach(pattern -> assertThat(text).as(where).doesNotContainPattern(pattern));
     }
 
     private static void checkRows(Result result, String sql, List<String> expected, String where) {

@@ -133,7 +133,7 @@ public final class Coordinator implements AutoCloseable {
         SecuritySettings security = settings.security();
         audit = new AuditTrail(auditClient::append, System::nanoTime);
         background.scheduleWithFixedDelay(audit::tick, 0, AuditTrail.PAUSE.toMillis(), TimeUnit.MILLISECONDS);
-        Passwords passwords = new Passwords(Passwords.ROUNDS);
+        Passwords passwords = new Passwords(security.passwordRounds());
         AdminAccount admin = new AdminAccount(catalog, passwords, settings.data());
         adminEstablished =
                 CompletableFuture.runAsync(() -> establish(admin, password, security.unprotect()), background);

@@ -17,7 +17,8 @@ import picocli.CommandLine.Command;
             SsbCommand.class,
             GridCommand.class,
             CompressionCommand.class,
-            PartitionsCommand.class
+            PartitionsCommand.class,
+            PoliciesCommand.class
         },
         footer = {"  granary bench tpch --scale 1"})
 public final class BenchCommand {}

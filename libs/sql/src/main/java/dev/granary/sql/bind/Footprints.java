@@ -12,9 +12,11 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.ExplainPlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.IdentifierContext;
+import dev.granary.sql.grammar.OracleSqlParser.PasswordContext;
 import dev.granary.sql.grammar.OracleSqlParser.PrivilegesContext;
 import dev.granary.sql.grammar.OracleSqlParser.ProcedureStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
+import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.SetResumableContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
@@ -28,6 +30,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +82,7 @@ final class Footprints {
                     .collect(Collectors.joining(" "));
             uses.add(new Footprint.Use(action, targetOf(head, binding)));
         }
-        String text = uses.isEmpty() ? "" : textOf(statement, kind);
+        String text = uses.isEmpty() ? "" : textOf(statement);
         if (!(kind instanceof ExplainPlanContext || kind instanceof CreateViewContext)) {
             uses.addAll(clearance.uses);
         }
@@ -94,16 +97,28 @@ final class Footprints {
                 binding.isReusable());
     }
 
-    private static String textOf(StatementContext statement, ParserRuleContext kind) {
-        String text = Syntax.source(statement);
-        if (kind instanceof CreateTableContext create && create.query() != null) {
-            text = text.substring(
-                            0,
-                            text.offsetByCodePoints(
-                                    0, create.query().start.getStartIndex() - statement.start.getStartIndex()))
-                    + "...";
+    /** Made from its words, so that no comment can hide a part of it. */
+    private static String textOf(StatementContext statement) {
+        StringBuilder text = new StringBuilder();
+        write(statement, text, statement.start.getStartIndex());
+        return Redaction.cut(text.toString(), MAX_TEXT_LENGTH);
+    }
+
+    /** Returns where the node ends in the statement, given where the one before it did. */
+    private static int write(ParseTree node, StringBuilder text, int before) {
+        if (node instanceof TerminalNode word) {
+            text.append(word.getSymbol().getStartIndex() > before ? " " : "").append(word.getText());
+            return word.getSymbol().getStopIndex() + 1;
+        } else if (node instanceof PasswordContext
+                || (node instanceof QueryContext && node.getParent() instanceof CreateTableContext)) {
+            text.append(node instanceof PasswordContext ? " *" : " ...");
+            return before;
         }
-        return Redaction.cut(Redaction.withoutPassword(text), MAX_TEXT_LENGTH);
+        int end = before;
+        for (int i = 0; i < node.getChildCount() && text.length() < MAX_TEXT_LENGTH; i++) {
+            end = write(node.getChild(i), text, end);
+        }
+        return end;
     }
 
     private static @Nullable ObjectName targetOf(ParserRuleContext head, Binding binding) {

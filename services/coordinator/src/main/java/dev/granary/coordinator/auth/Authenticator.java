@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -105,9 +106,14 @@ public final class Authenticator {
         return signIn(user, Method.PASSWORD, origin, name -> byPassword(name, pair.substring(colon + 1), origin));
     }
 
-    /** The caller's rights at this moment. */
+    /** For a request that runs no statement, and so has no later check. */
+    public void catchUp() {
+        latest();
+    }
+
+    /** The caller's rights as of the last look at the catalog. */
     public Rights rightsOf(Caller caller) {
-        return caller.rightsIn(latest());
+        return caller.rightsIn(recent());
     }
 
     /** Only a password gets a token, so that a stolen token cannot renew itself. */
@@ -132,7 +138,7 @@ public final class Authenticator {
             Users known = users;
             // A name that is no user's may be a password that was typed in its place.
             String shown = known != null && known.snapshot.users().containsKey(user) ? user : "";
-            audit.accept(new Caller(shown, method, origin.address(), "", "").did("LOGON", null, failure.code(), ""));
+            audit.accept(Caller.of(shown, method, origin.address(), "").did("LOGON", null, failure.code(), ""));
             throw failure;
         }
     }
@@ -148,7 +154,14 @@ public final class Authenticator {
         if (!right || !passwords.matches(password, hash, origin.address())) {
             throw refused("The user name or password is wrong");
         }
-        return new Caller(name, Method.PASSWORD, origin.address(), hash, "");
+        // The same password may be set again, with another salt.
+        return new Caller(
+                name,
+                Method.PASSWORD,
+                origin.address(),
+                hash,
+                later -> hashOf(later, name).equals(hash)
+                        || passwords.matches(password, hashOf(later, name), origin.address()));
     }
 
     private String hashOf(Snapshot known, String name) {
@@ -163,26 +176,28 @@ public final class Authenticator {
             long expiry = Long.parseLong(parts.group(2));
             if (clock.instant().getEpochSecond() < expiry
                     && MessageDigest.isEqual(token(user, expiry).getBytes(UTF_8), token.getBytes(UTF_8))) {
-                return new Caller(name, Method.TOKEN, origin.address(), user.passwordHash(), "");
+                return Caller.of(name, Method.TOKEN, origin.address(), user.passwordHash());
             }
         }
         throw refused("The token is not valid or has expired; get another from POST /v1/tokens");
     }
 
     private Caller byApiToken(Snapshot known, String name, String token, Origin origin) {
-        String credential = Caller.credentialOf(known, name);
-        String digest = ApiTokens.digest(token, credential);
-        if (Account.of(known, name).tokens().stream()
-                .noneMatch(kept -> kept.digest().equals(digest) && clock.millis() < kept.expiresMillis())) {
+        Predicate<Snapshot> holds = snapshot -> {
+            String digest = ApiTokens.digest(token, Caller.credentialOf(snapshot, name));
+            return Account.of(snapshot, name).tokens().stream()
+                    .anyMatch(kept -> kept.digest().equals(digest) && clock.millis() < kept.expiresMillis());
+        };
+        if (!holds.test(known)) {
             throw refused("The API token is not valid or has expired");
         }
-        return new Caller(name, Method.API_TOKEN, origin.address(), credential, digest);
+        return new Caller(name, Method.API_TOKEN, origin.address(), Caller.credentialOf(known, name), holds);
     }
 
     private Caller byGlobalName(String globalName, Origin origin) {
         return inEither(known -> Account.withGlobalName(known, globalName)
-                .map(account -> new Caller(
-                        account.user(), Method.OIDC, origin.address(), Caller.credentialOf(known, account.user()), ""))
+                .map(account -> Caller.of(
+                        account.user(), Method.OIDC, origin.address(), Caller.credentialOf(known, account.user())))
                 .orElseThrow(() -> refused("No user is IDENTIFIED GLOBALLY AS '" + globalName + "'")));
     }
 

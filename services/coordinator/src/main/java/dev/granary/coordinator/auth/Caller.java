@@ -1,6 +1,5 @@
 package dev.granary.coordinator.auth;
 
-import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.User;
@@ -8,15 +7,16 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.security.AuditRecord;
 import dev.granary.model.security.Rights;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who sent a request.
  *
  * @param credential what {@link #credentialOf} gave when they signed in
- * @param tokenDigest empty unless they used an API token
+ * @param holds whether what they signed in with is still good in a later snapshot
  */
-public record Caller(String user, Method method, String address, String credential, String tokenDigest) {
+public record Caller(String user, Method method, String address, String credential, Predicate<Snapshot> holds) {
     public enum Method {
         PASSWORD,
         TOKEN,
@@ -27,7 +27,13 @@ public record Caller(String user, Method method, String address, String credenti
     }
 
     public static Caller internal(String user) {
-        return new Caller(user, Method.INTERNAL, "", "", "");
+        return new Caller(user, Method.INTERNAL, "", "", snapshot -> true);
+    }
+
+    /** A caller who is signed in until the user's credentials are set again. */
+    public static Caller of(String user, Method method, String address, String credential) {
+        return new Caller(
+                user, method, address, credential, snapshot -> credential.equals(credentialOf(snapshot, user)));
     }
 
     /** Changes whenever a user's password or global name is set. */
@@ -44,10 +50,7 @@ public record Caller(String user, Method method, String address, String credenti
     public Rights rightsIn(Snapshot snapshot) {
         Rights rights = new Rights(snapshot, user);
         if (!isInternal()) {
-            if (!credential.equals(credentialOf(snapshot, user))
-                    || (method == Method.API_TOKEN
-                            && Account.of(snapshot, user).tokens().stream()
-                                    .noneMatch(token -> token.digest().equals(tokenDigest)))) {
+            if (!holds.test(snapshot)) {
                 throw new GranaryException(ErrorCode.NOT_AUTHENTICATED, "The password or token is no longer valid");
             }
             rights.requireSession();
@@ -57,7 +60,7 @@ public record Caller(String user, Method method, String address, String credenti
 
     /** After setting their own password. */
     Caller with(User changed) {
-        return new Caller(user, method, address, changed.passwordHash(), tokenDigest);
+        return of(user, method, address, changed.passwordHash());
     }
 
     public AuditRecord did(String action, @Nullable ObjectName object, @Nullable ErrorCode error, String sql) {

@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings that say who may get in, and where to.
  *
+ * @param passwordRounds the cost of the hashes that are made from now on
  * @param unprotect a schema whose protection ends when the coordinator starts
  */
 public record SecuritySettings(
         IdentityProvider.@Nullable Settings provider,
         AllowedHosts linkHosts,
+        int passwordRounds,
         @Nullable String unprotect) {
     public static SecuritySettings of(Function<String, Optional<String>> settings) {
         return new SecuritySettings(
@@ -33,6 +35,18 @@ public record SecuritySettings(
                         .trimResults()
                         .omitEmptyStrings()
                         .splitToList(settings.apply(AllowedHosts.SETTING).orElse(""))),
+                settings.apply("granary.password-rounds")
+                        .map(SecuritySettings::rounds)
+                        .orElse(Passwords.ROUNDS),
                 settings.apply("granary.unprotect-schema").orElse(null));
+    }
+
+    private static int rounds(String text) {
+        if (!text.matches("[1-9][0-9]{3,7}")) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_CONFIGURATION,
+                    "granary.password-rounds must be a whole number from 1000 to 99999999");
+        }
+        return Integer.parseInt(text);
     }
 }

@@ -167,6 +167,9 @@ public final class RestApi implements AutoCloseable {
             if (!started.getAsBoolean()) {
                 throw new GranaryException(ErrorCode.UNAVAILABLE, "The server is starting; wait for /q/health/ready");
             }
+            if (endpoint.needsPrivilege()) {
+                authenticator.catchUp();
+            }
             serve(
                     exchange,
                     endpoint,

@@ -342,7 +342,7 @@ public final class Execution {
     /** What was skipped or sent would tell which values the hidden rows have. */
     private ScanStats stats(PhysicalPlan plan, StageRows rows) {
         ScanStats all = Results.stats(plan, rows);
-        return footprint.hidesRows() ? new ScanStats(0, 0, 0, 0, 0, all.rewrittenWith()) : all;
+        return footprint.hidesRows() ? new ScanStats(0, all.partitionsTotal(), 0, 0, 0, all.rewrittenWith()) : all;
     }
 
     /** The lines of EXPLAIN PLAN. */

@@ -12,6 +12,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,6 +95,12 @@ class AuthenticationTest {
         String token = "Bearer " + issueToken(basic("admin:secret"));
         assertThat(userOf(coordinatorWith("secret"), token)).isEqualTo("ADMIN");
         assertThatThrownBy(() -> userOf(coordinatorWith("another"), token)).hasMessageContaining("not valid");
+    }
+
+    @Test
+    void hashesAreSlowByDefault() {
+        assertThat(new Passwords(SecuritySettings.of(name -> Optional.empty()).passwordRounds()).hash("x"))
+                .startsWith("$pbkdf2-sha256$i=600000$");
     }
 
     private Authenticator coordinatorWith(String tokenSecret) {

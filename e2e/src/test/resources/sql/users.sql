@@ -1,0 +1,201 @@
+-- Users, roles, grants and protected schemas. CONNECT signs in as a user whose password is its name.
+CREATE TABLESPACE hr_space;
+CREATE USER hr IDENTIFIED BY hr DEFAULT TABLESPACE hr_space TEMPORARY TABLESPACE temp QUOTA UNLIMITED ON hr_space;
+CREATE USER kim IDENTIFIED BY "kim";
+CREATE USER lee IDENTIFIED BY lee;
+CREATE ROLE staff;
+CREATE ROLE readers;
+CREATE USER staff IDENTIFIED BY x;
+=! GRANTEE_EXISTS
+CREATE USER max IDENTIFIED BY 1s3cret;
+=! SYNTAX_ERROR
+=- s3cret
+GRANT CONNECT TO max IDENTIFIED BY s3cret;
+=! SYNTAX_ERROR
+=- s3cret
+GRANT CONNECT, RESOURCE, CREATE VIEW, CREATE MATERIALIZED VIEW, readers TO staff;
+GRANT staff TO readers;
+=! INVALID_GRANT
+GRANT staff TO hr, kim, lee;
+GRANT CREATE NOTHING TO hr;
+=! ROLE_NOT_FOUND
+REVOKE DBA FROM admin;
+=! INVALID_GRANT
+DROP USER admin;
+=! INSUFFICIENT_PRIVILEGES
+
+CONNECT hr;
+SELECT USER, SYS_CONTEXT('userenv', 'session_user'), SYS_CONTEXT('USERENV', 'AUTHENTICATION_METHOD'), SYS_CONTEXT('no', 'thing') FROM dual;
+=> HR | HR | PASSWORD | NULL
+SELECT role FROM session_roles;
+=> STAFF
+=> READERS
+=> CONNECT
+=> RESOURCE
+CREATE SEQUENCE ids;
+CREATE TABLE emp (id NUMBER DEFAULT ids.NEXTVAL PRIMARY KEY, name VARCHAR2(10), pay NUMBER CHECK (pay < 1000));
+CREATE TABLE leave (emp NUMBER REFERENCES emp ON DELETE CASCADE);
+INSERT INTO emp (name, pay) VALUES ('a', 111);
+INSERT INTO leave VALUES (1);
+CREATE VIEW names AS SELECT name FROM emp;
+SELECT tablespace_name FROM user_tables WHERE table_name = 'EMP';
+=> HR_SPACE
+
+-- What was not granted seems not to exist.
+CONNECT kim;
+SELECT * FROM hr.emp;
+=! TABLE_NOT_FOUND
+SELECT * FROM hr.ids;
+=! TABLE_NOT_FOUND
+=- is not a
+DESCRIBE hr.emp;
+=! TABLE_NOT_FOUND
+SELECT hr.ids.NEXTVAL FROM dual;
+=! SEQUENCE_NOT_FOUND
+SELECT COUNT(*) FROM all_objects WHERE owner = 'HR';
+=> 0
+SELECT DBMS_METADATA.GET_DDL('TABLE', 'EMP', 'HR') FROM dual;
+=! OBJECT_NOT_FOUND
+SELECT * FROM dba_tables;
+=! INSUFFICIENT_PRIVILEGES
+SELECT * FROM unified_audit_trail;
+=! INSUFFICIENT_PRIVILEGES
+SELECT DISTINCT parsing_schema_name FROM v$sql UNION SELECT username FROM v$session;
+=> KIM
+
+-- A default has its owner's sequence, and a cascade needs no privilege on the child.
+CONNECT hr;
+GRANT INSERT, UPDATE, DELETE ON emp TO kim;
+CONNECT kim;
+INSERT INTO hr.emp (name, pay) VALUES ('b', 222);
+UPDATE hr.emp SET name = 'c';
+UPDATE hr.emp SET name = pay;
+=! INSUFFICIENT_PRIVILEGES
+DELETE FROM hr.emp WHERE pay = 111;
+=! INSUFFICIENT_PRIVILEGES
+INSERT INTO hr.emp VALUES (1, 'd', 3);
+=! UNIQUE_VIOLATED
+DELETE FROM hr.emp;
+ROLLBACK;
+
+-- A revoke holds from the next statement, cached or not, and takes back what was passed on.
+CONNECT hr;
+GRANT SELECT ON emp TO kim WITH GRANT OPTION;
+CONNECT kim;
+GRANT SELECT ON hr.emp TO readers;
+CONNECT lee;
+ALTER SESSION SET CURRENT_SCHEMA = hr;
+SELECT name FROM emp;
+=> a
+CREATE TABLE mine (n NUMBER);
+=! INSUFFICIENT_PRIVILEGES
+GRANT SELECT ON emp TO PUBLIC;
+=! INSUFFICIENT_PRIVILEGES
+CONNECT hr;
+REVOKE SELECT ON emp FROM kim;
+CONNECT lee;
+SELECT name FROM emp;
+=! TABLE_NOT_FOUND
+ALTER SESSION SET CURRENT_SCHEMA = lee;
+
+-- A view passes on only what its owner may pass on.
+CONNECT hr;
+GRANT SELECT ON names TO kim;
+CONNECT kim;
+CREATE VIEW relay AS SELECT * FROM hr.names;
+GRANT SELECT ON relay TO lee;
+CREATE MATERIALIZED VIEW kept ENABLE QUERY REWRITE AS SELECT * FROM hr.names;
+=! INSUFFICIENT_PRIVILEGES
+CONNECT lee;
+SELECT * FROM kim.relay;
+=! INSUFFICIENT_PRIVILEGES
+
+-- Grants follow a renamed object, and go with a dropped one.
+CONNECT hr;
+GRANT SELECT ON names TO kim WITH GRANT OPTION;
+GRANT SELECT ON ids TO lee;
+RENAME names TO people;
+RENAME people TO names;
+RENAME ids TO numbers;
+SELECT grantee, table_name, privilege, grantable FROM user_tab_privs WHERE type <> 'TABLE';
+=> KIM | NAMES | SELECT | YES
+=> LEE | NUMBERS | SELECT | NO
+DROP SEQUENCE numbers;
+CREATE SEQUENCE numbers;
+CONNECT lee;
+SELECT * FROM kim.relay;
+=> a
+SELECT hr.numbers.NEXTVAL FROM dual;
+=! SEQUENCE_NOT_FOUND
+
+-- An administrator runs a protected schema, and finds no way to read it.
+CONNECT admin;
+SELECT pay FROM hr.emp;
+=> 111
+ALTER USER hr ENABLE PROTECTION;
+SELECT pay FROM hr.emp;
+=! INSUFFICIENT_PRIVILEGES
+SELECT * FROM kim.relay;
+=! INSUFFICIENT_PRIVILEGES
+GRANT SELECT ON hr.emp TO admin;
+=! INSUFFICIENT_PRIVILEGES
+ALTER USER hr IDENTIFIED BY mine;
+=! INSUFFICIENT_PRIVILEGES
+ALTER USER hr IDENTIFIED GLOBALLY AS 'me';
+=! INSUFFICIENT_PRIVILEGES
+ALTER USER hr DISABLE PROTECTION;
+=! INSUFFICIENT_PRIVILEGES
+DROP USER hr CASCADE;
+=! INSUFFICIENT_PRIVILEGES
+CREATE MATERIALIZED VIEW kim.copy AS SELECT * FROM hr.names;
+=! INSUFFICIENT_PRIVILEGES
+CREATE TABLE probe (id NUMBER);
+CREATE POLICY peek ON probe USING (id IN (SELECT pay FROM hr.emp));
+=! INVALID_POLICY
+ALTER TABLE probe ADD FOREIGN KEY (id) REFERENCES hr.emp;
+=! INSUFFICIENT_PRIVILEGES
+DROP TABLE probe;
+EXEC DBMS_STATS.GATHER_SCHEMA_STATS('hr');
+ALTER TABLE hr.emp MOVE COMPRESS FOR ARCHIVE LOW;
+SELECT num_rows, SIGN(blocks) FROM dba_tables WHERE owner = 'HR' AND table_name = 'EMP';
+=> NULL | 1
+CONNECT hr;
+GRANT SELECT ON emp TO staff;
+=! INVALID_GRANT
+INSERT INTO emp VALUES (7, 'in vault', 7);
+COMMIT;
+CONNECT kim;
+SELECT COUNT(*) FROM relay;
+=> 2
+CONNECT admin;
+SELECT COUNT(*) FROM v$sql WHERE sql_text LIKE '%in' || ' vault%';
+=> 0
+ALTER USER kim IDENTIFIED BY kim;
+CONNECT kim;
+SELECT COUNT(*) FROM hr.names;
+=! TABLE_NOT_FOUND
+CONNECT hr;
+ALTER USER hr DISABLE PROTECTION;
+ALTER USER hr ENABLE PROTECTION;
+=! INSUFFICIENT_PRIVILEGES
+
+CONNECT admin;
+ALTER USER lee ACCOUNT LOCK;
+REVOKE staff FROM kim;
+CONNECT lee;
+SELECT 1 FROM dual;
+=! ACCOUNT_LOCKED
+CONNECT kim;
+SELECT 1 FROM dual;
+=! NO_CREATE_SESSION
+CONNECT admin;
+DROP USER hr;
+=! USER_OWNS_OBJECTS
+DROP USER hr CASCADE;
+DROP USER kim CASCADE;
+DROP USER lee;
+DROP ROLE staff;
+DROP ROLE readers;
+DROP TABLESPACE hr_space;
+SELECT COUNT(*) FROM dba_tab_privs WHERE owner IN ('HR', 'KIM');
+=> 0
