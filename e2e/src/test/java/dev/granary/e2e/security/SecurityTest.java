@@ -1,6 +1,5 @@
 package dev.granary.e2e.security;
 
-import static dev.granary.e2e.transport.Site.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
