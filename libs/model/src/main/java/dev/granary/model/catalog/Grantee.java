@@ -56,12 +56,12 @@ public record Grantee(
                 .map(name -> named(snapshot, name));
     }
 
-    /** @param admin null to take it away */
+    /** A null for admin takes it away. */
     public Grantee withPrivilege(SystemPrivilege privilege, @Nullable Boolean admin) {
         return new Grantee(grantee, role, changed(privileges, privilege, admin), roles);
     }
 
-    /** @param admin null to take it away */
+    /** A null for admin takes it away. */
     public Grantee withRole(String granted, @Nullable Boolean admin) {
         return new Grantee(grantee, role, privileges, changed(roles, granted, admin));
     }

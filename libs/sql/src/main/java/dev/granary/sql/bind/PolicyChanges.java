@@ -44,7 +44,7 @@ public final class PolicyChanges {
         return add(new Policy(name, caller.user(), enabled, condition, actions, Map.of()), replace);
     }
 
-    /** @param shown the condition under which the columns keep their values */
+    /** The columns keep their values where the condition {@code shown} holds. */
     public Change addMask(String name, String shown, Map<Column, String> values, boolean enabled, boolean replace) {
         Map<Integer, String> byId = new HashMap<>();
         values.forEach((column, value) -> {

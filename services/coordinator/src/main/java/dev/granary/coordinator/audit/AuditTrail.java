@@ -86,7 +86,7 @@ public final class AuditTrail implements AutoCloseable {
         }
     }
 
-    /** @param error null for a success */
+    /** The error is null for a success. */
     public void ended(Caller caller, Footprint statement, @Nullable ErrorCode error) {
         Footprint.Use refused = statement.refused();
         if (caller.isInternal()) {
