@@ -120,7 +120,7 @@ SELECT num_rows FROM all_tables WHERE owner = 'INS' AND table_name = 'CUST';
 => 2
 EXPLAIN ANALYZE SELECT id FROM claims WHERE amt > 700;
 =~ TABLE ACCESS STORAGE FULL \| CLAIM \| +\| +\| +\| +\|
-=- skips|Bytes|partitions:
+=- skips|Bytes|bytes:|partitions:
 EXPLAIN PLAN FOR SELECT id FROM claims WHERE note = 'secret';
 =~ the plan has no figures
 =- skips|Bytes|partitions:

@@ -2,6 +2,7 @@ package dev.granary.sql.plan;
 
 import dev.granary.model.partition.Partition;
 import dev.granary.model.partition.Partitioning;
+import dev.granary.model.segment.Segment;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Gather;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -74,6 +76,7 @@ final class PlanTable {
     private final IdentityHashMap<RelNode, Integer> ids = new IdentityHashMap<>();
     private final List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
     private final List<String> notes = new ArrayList<>();
+    private final List<String> bytesRead = new ArrayList<>();
 
     /** Without locations it shows nothing that depends on the rows. */
     PlanTable(@Nullable ScanLocations locations, Set<Scan> prunedByJoins, IndexPruner indexes, Evaluator evaluator) {
@@ -92,7 +95,7 @@ final class PlanTable {
         return lines;
     }
 
-    /** A line for each fragment on each cell, under the id of the operation that receives its rows. */
+    /** What each scan read, then a line for each fragment on each cell, under the id of the operation that receives its rows. */
     List<String> describeRun(List<TaskFigures> figures, List<RelNode> edges) {
         List<List<String>> table = new ArrayList<>(List.of(List.of("Id", "Ran on", "Time (ms)", "Rows", "Bytes sent")));
         figures.stream()
@@ -103,7 +106,8 @@ final class PlanTable {
                         String.format(Locale.ROOT, "%.1f", task.nanos() / 1e6),
                         Long.toString(task.rows()),
                         task.cell() == null ? "" : Long.toString(task.bytes()))));
-        return TextTable.lines(table);
+        return Stream.concat(bytesRead.stream(), TextTable.lines(table).stream())
+                .toList();
     }
 
     private void visit(RelNode node, int depth, String site) {
@@ -152,6 +156,12 @@ final class PlanTable {
                 shown ? Integer.toString(chosen.get(0) + 1) : "",
                 shown ? Integer.toString(chosen.get(chosen.size() - 1) + 1) : "");
         addConditions("storage", scan.conditions(), scan);
+        bytesRead.add(note("bytes: reads %d of %d"
+                .formatted(
+                        choice.bytesEligible() - choice.bytesSkipped(),
+                        choice.table().segments().stream()
+                                .mapToLong(Segment::bytes)
+                                .sum())));
         if (locations.isDuplicated(scan) && site.endsWith("cells")) {
             addNote("duplicated on each cell");
         } else if (prunedByJoins.contains(scan)) {
@@ -182,8 +192,13 @@ final class PlanTable {
         }
     }
 
-    private void addNote(String note) {
-        notes.add("%4d - %s".formatted(rows.size() - 2, note));
+    private void addNote(String text) {
+        notes.add(note(text));
+    }
+
+    /** A line about the last row. */
+    private String note(String text) {
+        return "%4d - %s".formatted(rows.size() - 2, text);
     }
 
     private void addRow(
