@@ -17,7 +17,7 @@
     <test.forks>2</test.forks>
     <test.server.flags>-XX:TieredStopAtLevel=1</test.server.flags>
     <!-- Each of these starts many processes or waits for timers. They run in .ci/run, or when named with -Dtest. -->
-    <test.slow>BackupCommandsTest, ConcurrentDmlTest, CopiesTest, DataFolderTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, StagingTest, StandbyTest, StarTest</test.slow>
+    <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DataFolderTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, StagingTest, StandbyTest, StarTest</test.slow>
   </properties>
 
   <dependencies>
@@ -120,6 +120,13 @@
     <dependency>
       <groupId>io.rest-assured</groupId>
       <artifactId>rest-assured</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Drives the machine's own Chromium. It is given the paths, so it downloads nothing. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
     <!-- REST Assured needs it, and Quarkus' BOM leaves it out. -->

@@ -71,4 +71,45 @@
       <artifactId>postgresql</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The console's libraries. Only the files that it loads are shipped, since the jars hold over 20 MB. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars</groupId>
+                  <artifactId>ace</artifactId>
+                  <version>1.23.4</version>
+                  <includes>**/LICENSE,**/css/ace.css,**/css/main-*,**/src-min-noconflict/ace.js,**/src-min-noconflict/mode-sql.js,**/src-min-noconflict/ext-language_tools.js</includes>
+                  <outputDirectory>${project.build.outputDirectory}/console/lib/ace</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>echarts</artifactId>
+                  <version>5.3.1</version>
+                  <includes>**/LICENSE,**/NOTICE,**/dist/echarts.esm.min.js</includes>
+                  <outputDirectory>${project.build.outputDirectory}/console/lib/echarts</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.net.Socket;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.List;
@@ -229,6 +230,24 @@ class RestTest {
         assertThat(http.get("/q/nothing").verdict()).isEqualTo("404 UNKNOWN_PATH");
         assertThat(http.get("/v1/sql").verdict()).isEqualTo("405 METHOD_NOT_ALLOWED");
         assertThat(http.sql(" ".repeat(17 << 20)).verdict()).isEqualTo("413 REQUEST_TOO_LARGE");
+    }
+
+    @Test
+    void theConsoleServesItsOwnFilesOnlyUnderAStrictPolicy() {
+        HttpResponse<String> page = http.send(http.post("/console/", "").GET(), HttpResponse.BodyHandlers.ofString());
+        String version = page.headers().firstValue("ETag").orElseThrow();
+
+        assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+                .contains("default-src 'none'", "frame-ancestors 'none'")
+                .doesNotContain("unsafe", "http", "*");
+        assertThat(http.send(http.post("/console/", "", "If-None-Match", version)
+                                .GET())
+                        .status())
+                .isEqualTo(304);
+        assertThat(http.get("/console/lib/ace/ace.js").status()).isEqualTo(200);
+        assertThat(List.of("nothing.js", "lib/", "..%2Fconsole%2Fmain.js", "../META-INF/openapi.yaml"))
+                .allSatisfy(path ->
+                        assertThat(http.get("/console/" + path).status()).isEqualTo(404));
     }
 
     private static String openSession() {

@@ -25,7 +25,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The routes under {@code /v1}. A request leaves the event loop once, and one worker takes it from there to its end. */
+/** The routes under {@code /v1}, and the console's. A request leaves the event loop once, and one worker takes it from there to its end. */
 public final class RestApi implements AutoCloseable {
     private static final int MAX_REQUESTS = 256;
     private static final int MAX_AUDITED_LENGTH = 400;
@@ -73,6 +73,8 @@ public final class RestApi implements AutoCloseable {
                         Endpoint.OPEN_SESSION, this::openSession,
                         Endpoint.CLOSE_SESSION, this::closeSession,
                         Endpoint.ISSUE_TOKEN, this::issueToken));
+        router.getWithRegex("/(console)?").handler(ConsoleFiles::redirect);
+        router.getWithRegex(ConsoleFiles.PATH + ".*").blockingHandler(ConsoleFiles::serve, false);
         router.route()
                 .order(LAST_ROUTE_ORDER)
                 .handler(context -> refuse(
