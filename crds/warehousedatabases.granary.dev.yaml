@@ -303,6 +303,18 @@ spec:
                           rule: isQuantity(self) && !quantity(self).isLessThan(quantity('1Gi'))
                     type: object
                 type: object
+              encryption:
+                description: The master keys for encrypted tablespaces and columns.
+                  Adding this restarts the cells and coordinators.
+                properties:
+                  secretName:
+                    description: A Secret of your own whose `master-keys` has a key
+                      on each line, the newest last. Pods follow changes to it without
+                      a restart.
+                    type: string
+                required:
+                - secretName
+                type: object
               image:
                 description: The image, without its tag. Without it, a warehouse starts
                   with the operator's, and keeps that.

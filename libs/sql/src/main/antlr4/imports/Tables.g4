@@ -2,7 +2,7 @@
 grammar Tables;
 
 tableElement : tableConstraint | columnDefinition ;
-columnDefinition : identifier dataType? (DEFAULT value)? columnConstraint* ;
+columnDefinition : identifier dataType? (DEFAULT value)? columnEncryption? columnConstraint* ;
 columnConstraint : (CONSTRAINT identifier)? (NOT? NULL | otherConstraint) constraintState* ;
 tableConstraint : (CONSTRAINT identifier)? otherConstraint constraintState* ;
 otherConstraint

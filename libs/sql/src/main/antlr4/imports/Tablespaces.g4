@@ -18,7 +18,7 @@ byteSize : NUMBER_LITERAL IDENTIFIER? ;
 fileChange : RESIZE byteSize | autoextend ;
 
 tablespaceProperty
-    : tablespaceDefaults | ONLINE | OFFLINE | ignoredProperty | BLOCKSIZE byteSize
+    : tablespaceDefaults | ONLINE | OFFLINE | ignoredProperty | BLOCKSIZE byteSize | tablespaceEncryption
     | EXTENT MANAGEMENT (LOCAL (AUTOALLOCATE | UNIFORM (SIZE byteSize)?)? | DICTIONARY)
     | SEGMENT SPACE_WORD MANAGEMENT (AUTO | MANUAL)
     ;

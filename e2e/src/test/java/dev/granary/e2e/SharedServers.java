@@ -2,6 +2,8 @@ package dev.granary.e2e;
 
 import dev.granary.client.Folders;
 import dev.granary.client.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,6 +22,9 @@ public final class SharedServers implements AutoCloseable {
     /** The folder that their backups and bundles may use. */
     public static final Path BACKUPS = FOLDER.resolve("backups").toAbsolutePath();
 
+    /** The master key that they all have. */
+    public static final Path KEYS = FOLDER.resolve("master-keys").toAbsolutePath();
+
     private final Map<Integer, ServerProcess> servers = new HashMap<>();
 
     /** Supplies a parameter of type {@link SharedServers}. */
@@ -35,8 +40,10 @@ public final class SharedServers implements AutoCloseable {
         }
     }
 
-    SharedServers() {
+    SharedServers() throws IOException {
         Folders.delete(FOLDER);
+        Files.createDirectories(FOLDER);
+        Files.writeString(KEYS, "5a".repeat(32));
     }
 
     public static Path dataOf(int cells) {
@@ -49,6 +56,7 @@ public final class SharedServers implements AutoCloseable {
                 count -> Apps.server(dataOf(count))
                         .cells(count)
                         .files(FILES)
+                        .keyFile(KEYS)
                         .backupLocations(BACKUPS.toString())
                         .start());
     }

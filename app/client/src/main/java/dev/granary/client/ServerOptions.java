@@ -52,6 +52,11 @@ public final class ServerOptions {
         return setting("granary.files", folder.toAbsolutePath().normalize().toString());
     }
 
+    public ServerOptions keyFile(Path file) {
+        return setting(
+                "granary.encryption.key-file", file.toAbsolutePath().normalize().toString());
+    }
+
     /** The folders and {@code s3://} prefixes that backups, restores and bundles may name. */
     public ServerOptions backupLocations(String... locations) {
         return setting(

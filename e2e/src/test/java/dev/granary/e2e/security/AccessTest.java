@@ -61,6 +61,7 @@ class AccessTest {
     static void start() throws IOException {
         server = Apps.server(folder.resolve("data"))
                 .files(Files.createDirectory(folder.resolve("files")))
+                .keyFile(Files.writeString(folder.resolve("keys"), "5a".repeat(32)))
                 .start();
         for (String user : List.of("anyone", "reader", "writer", "owner", "vault", "holder", "locked", "nobody")) {
             run("admin", "CREATE USER %s IDENTIFIED BY %s".formatted(user, user));

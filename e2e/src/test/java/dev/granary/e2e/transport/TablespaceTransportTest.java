@@ -74,6 +74,20 @@ class TablespaceTransportTest {
     }
 
     @Test
+    void encryptedRowsTravelWithTheirKeyAndStayEncrypted() {
+        source.run("""
+        CREATE TABLESPACE tr_safe ENCRYPTION ENCRYPT; CREATE TABLE tr_pay (n NUMBER) TABLESPACE tr_safe;
+        INSERT INTO tr_pay VALUES (1), (2); DELETE FROM tr_pay WHERE n = 1; ALTER TABLESPACE tr_safe READ ONLY""");
+        Path bundle = source.export("tr_safe");
+        other.run("CREATE TABLESPACE tr_safe");
+        assertRefused(ErrorCode.ENCRYPTION_MISMATCH, "TR_SAFE", () -> other.attach(bundle));
+        other.run("DROP TABLESPACE tr_safe");
+        assertThat(other.attach(bundle)).singleElement().asString().contains("master key");
+        assertThat(other.rows("SELECT n, encrypted FROM tr_pay, dba_tablespaces WHERE tablespace_name = 'TR_SAFE'"))
+                .containsExactly("2 | YES");
+    }
+
+    @Test
     void aRenamedCopyStandsBesideItsOriginalAndOutlivesIt() throws IOException {
         Path bundle = exportShop();
         assertRefused(ErrorCode.WOULD_OVERWRITE, "TR_SALES", () -> source.attach(bundle));

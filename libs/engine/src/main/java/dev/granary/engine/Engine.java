@@ -165,7 +165,8 @@ public final class Engine implements AutoCloseable {
                             settings.memoryBytes(),
                             1,
                             settings.spillFolder().resolve("serial"),
-                            settings.dataFolders()),
+                            settings.dataFolders(),
+                            settings.encrypts()),
                     allocator);
         }
         return serial;
@@ -213,8 +214,11 @@ public final class Engine implements AutoCloseable {
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
             statement.execute("SET GLOBAL disabled_optimizers = '" + FAULTY_OPTIMIZERS + "'");
+            if (settings.encrypts()) {
+                EngineKeys.enable(statement);
+            }
             statement.execute("SET allowed_directories = [" + folders + "]");
-            statement.execute("SET allowed_configs = ['preserve_insertion_order']");
+            statement.execute("SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache']");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET lock_configuration = true");
         }

@@ -70,7 +70,7 @@ final class EngineErrors {
                     ErrorCode.NOT_SUPPORTED,
                     "The statement combines features in a way that Granary cannot run yet"),
             new Rule(
-                    "Invalid (Input )?Error: .*(magic bytes|Parquet|TProtocolException|decompress)",
+                    "Invalid (Input )?Error: .*(magic bytes|Parquet|TProtocolException|decompress|AES tag)",
                     ErrorCode.STORAGE_FAILURE,
                     "A segment's file is damaged; the server's log has the details"),
             new Rule(

@@ -24,6 +24,8 @@ final class EngineSession implements AutoCloseable {
     private final Cancellation.Registration onCancel;
     private final List<ExportedRows> inputs = new ArrayList<>();
 
+    private boolean hasKeys;
+
     interface RowMapper<T> {
         T map(ResultSet row) throws SQLException;
     }
@@ -49,7 +51,7 @@ final class EngineSession implements AutoCloseable {
 
     void update(String sql) {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            statement.execute(prepared(sql));
         } catch (SQLException failure) {
             throw translate(failure);
         }
@@ -58,7 +60,7 @@ final class EngineSession implements AutoCloseable {
     /** For small results only: the driver's rows end quietly if a long stream fails. */
     <T> List<T> list(String sql, RowMapper<T> mapper) {
         try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
+                ResultSet rows = statement.executeQuery(prepared(sql))) {
             List<T> mapped = new ArrayList<>();
             while (rows.next()) {
                 mapped.add(mapper.map(rows));
@@ -74,12 +76,21 @@ final class EngineSession implements AutoCloseable {
     BatchReader stream(String sql) {
         try {
             DuckDBResultSet result =
-                    (DuckDBResultSet) connection.createStatement().executeQuery(sql);
+                    (DuckDBResultSet) connection.createStatement().executeQuery(prepared(sql));
             ArrowReader batches = (ArrowReader) result.arrowExportStream(allocator, BATCH_ROWS);
             return new ResultReader(allocator, batches, this, sql);
         } catch (SQLException failure) {
             throw translate(failure);
         }
+    }
+
+    /** DuckDB fails for good if it finds the footer of an encrypted file in its cache. */
+    private String prepared(String sql) {
+        if (!hasKeys && EngineKeys.areIn(sql)) {
+            update("SET SESSION parquet_metadata_cache = false");
+            hasKeys = true;
+        }
+        return sql;
     }
 
     void throwIfCancelled() {
@@ -107,7 +118,7 @@ final class EngineSession implements AutoCloseable {
     private GranaryException translate(Exception failure) {
         cancellation.throwIfCancelled();
         inputs.forEach(ExportedRows::throwIfFailed);
-        return EngineErrors.translate(failure);
+        return EngineErrors.translate(hasKeys ? EngineKeys.withheldFrom(failure) : failure);
     }
 
     @Override

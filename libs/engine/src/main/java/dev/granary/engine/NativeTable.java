@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -49,12 +50,19 @@ public final class NativeTable {
     private final Path file;
     private final Arrangement arrangement;
     private final JoinCodes codes;
+    private final boolean encrypted;
 
     /** The segment numbers from first to last, both included. */
     public record Range(int first, int last) {}
 
     /** Nothing is created until the first {@link #append}. */
-    public NativeTable(Engine engine, Path folder, Map<Integer, PhysicalType> columnTypes, Arrangement arrangement) {
+    public NativeTable(
+            Engine engine,
+            Path folder,
+            Map<Integer, PhysicalType> columnTypes,
+            Arrangement arrangement,
+            boolean encrypted) {
+        this.encrypted = encrypted;
         this.arrangement = arrangement;
         this.codes = new JoinCodes(database, arrangement);
         this.engine = engine;
@@ -224,22 +232,25 @@ public final class NativeTable {
                 .map(column -> TableRead.columnName(column.getKey()) + " "
                         + column.getValue().engineName())
                 .collect(Collectors.joining(", "));
+        boolean isClustered = !arrangement.order().isEmpty();
         session.update("ATTACH IF NOT EXISTS " + Sql.path(file) + " AS " + database + " (RECOVERY_MODE no_wal_writes"
-                + (arrangement.order().isEmpty()
-                        ? ""
-                        : ", STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE " + CLUSTERED_GROUP_ROWS)
+                + (encrypted ? ", " + EngineKeys.ofNewDatabase() : isClustered ? ", STORAGE_VERSION 'v1.2.0'" : "")
+                + (isClustered ? ", ROW_GROUP_SIZE " + CLUSTERED_GROUP_ROWS : "")
                 + ")");
         session.update("CREATE TABLE IF NOT EXISTS " + table + " (" + columns + ", segment_number INTEGER"
                 + eachCoding(coding -> ", " + JoinCodes.codeColumn(coding) + " INTEGER") + ")");
     }
 
-    /** One scan for each run of segments that share a layout. */
+    /** One scan for each run of segments that share a layout and a key. */
     private String numberedRows(ParquetSegments source, List<SegmentFile> segments, int firstNumber) {
         List<String> scans = new ArrayList<>();
         int start = 0;
         for (int end = 1; end <= segments.size(); end++) {
             List<TableRead.FileColumn> layout = segments.get(start).layout();
-            if (end == segments.size() || !segments.get(end).layout().equals(layout)) {
+            if (end == segments.size()
+                    || !segments.get(end).layout().equals(layout)
+                    || !Objects.equals(
+                            segments.get(end).seal(), segments.get(start).seal())) {
                 scans.add("SELECT "
                         + ParquetSegments.columns(
                                 List.copyOf(types.keySet()), types, layout, segments.subList(start, end))

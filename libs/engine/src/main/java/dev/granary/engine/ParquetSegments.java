@@ -1,6 +1,7 @@
 package dev.granary.engine;
 
 import dev.granary.model.catalog.Compression;
+import dev.granary.model.encryption.Seal;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.FileColumn;
@@ -22,18 +23,21 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** Writes and scans segments' Parquet files. */
 public final class ParquetSegments {
     private final Engine engine;
     private final Function<String, Path> fileOfSegment;
+    private final Function<Seal, byte[]> keys;
 
     /**
      * Works on the files of one cell.
      *
      * @param fileOfSegment where the segment with an id is
      */
-    public ParquetSegments(Engine engine, Function<String, Path> fileOfSegment) {
+    public ParquetSegments(Engine engine, Function<String, Path> fileOfSegment, Function<Seal, byte[]> keys) {
+        this.keys = keys;
         this.engine = engine;
         this.fileOfSegment = fileOfSegment;
     }
@@ -44,6 +48,7 @@ public final class ParquetSegments {
      * @param rows one vector for each column of the layout; read to the end, but not closed
      * @param keyColumnIds the columns to order rows by, at the levels that sort
      * @param clustered whether every level sorts
+     * @param seal null for a file in the clear
      */
     public void write(
             Path file,
@@ -53,10 +58,12 @@ public final class ParquetSegments {
             Compression level,
             List<Integer> keyColumnIds,
             boolean clustered,
+            @Nullable Seal seal,
             Cancellation cancellation) {
         ParquetFormat format = clustered ? ParquetFormat.of(level).onlySorting() : ParquetFormat.of(level);
-        Consumer<EngineSession> write =
-                session -> new ParquetWrite(session, file, layout, format).run(rows, keyColumnIds);
+        byte[] key = seal == null ? null : keys.apply(seal);
+        Consumer<EngineSession> write = session ->
+                new ParquetWrite(session, file, layout, format).under(key).run(rows, keyColumnIds);
         if (!format.allows(ParquetFormat.Effort.SORT)) {
             engine.streamingWrite(expectedRows, cancellation, write);
             return;
@@ -92,8 +99,22 @@ public final class ParquetSegments {
         }
     }
 
+    /** Writes the rows of an encrypted segment's file for a user, under the same names. */
+    public static void exportDecrypted(Engine engine, Path source, byte[] key, Path file, Cancellation cancellation) {
+        try (EngineSession session = engine.session(cancellation)) {
+            session.update("COPY (SELECT * FROM %s) TO %s (%s)"
+                    .formatted(
+                            readParquet(List.of(source), key),
+                            Sql.path(file),
+                            ParquetFormat.EXPORT.options(RowGroups.USUAL_ROWS, true)));
+        }
+    }
+
     /** What the files of one scan have in common. */
-    private record Shape(List<FileColumn> layout, boolean hasDeletes) {}
+    private record Shape(
+            List<FileColumn> layout,
+            boolean hasDeletes,
+            @Nullable Seal seal) {}
 
     /** The query for a read's columns of some of its segments, without their deleted rows. */
     public String scan(TableRead read, List<SegmentFile> segments, DeletedRows.Lookup deleted) {
@@ -106,7 +127,9 @@ public final class ParquetSegments {
             List<FileColumn> layout = segment.layout().stream()
                     .filter(column -> read.columnIds().contains(column.columnId()))
                     .toList();
-            byShape.computeIfAbsent(new Shape(layout, !segment.deleted().isEmpty()), unused -> new ArrayList<>())
+            byShape.computeIfAbsent(
+                            new Shape(layout, !segment.deleted().isEmpty(), segment.seal()),
+                            unused -> new ArrayList<>())
                     .add(segment);
         }
         return byShape.entrySet().stream()
@@ -127,17 +150,25 @@ public final class ParquetSegments {
         return deleted.condition(vectors, "file_index", "file_row_number");
     }
 
+    /** The segments must have the same seal. */
     String files(List<SegmentFile> segments) {
-        return readParquet(segments.stream()
-                .map(segment -> fileOfSegment.apply(segment.id()))
-                .toList());
+        Seal seal = segments.get(0).seal();
+        return readParquet(
+                segments.stream()
+                        .map(segment -> fileOfSegment.apply(segment.id()))
+                        .toList(),
+                seal == null ? null : keys.apply(seal));
     }
 
     /** Without the option, a folder named like {@code c1=5} would replace a column's values. */
-    static String readParquet(List<Path> files) {
+    static String readParquet(List<Path> files, byte @Nullable [] key) {
         return files.stream()
                 .map(Sql::path)
-                .collect(Collectors.joining(", ", "read_parquet([", "], hive_partitioning = false)"));
+                .collect(Collectors.joining(
+                        ", ",
+                        "read_parquet([",
+                        "], hive_partitioning = false"
+                                + (key == null ? "" : ", encryption_config = " + EngineKeys.ofFile(key)) + ")"));
     }
 
     /** A select list that gives the columns of some files the names and types of a table's. */

@@ -1,14 +1,9 @@
 package dev.granary.engine;
 
-import dev.granary.model.error.ErrorCode;
-import dev.granary.model.error.GranaryException;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.apache.arrow.vector.IntervalMonthDayNanoVector;
@@ -19,7 +14,6 @@ import org.apache.parquet.format.NanoSeconds;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.Type;
-import org.apache.parquet.format.Util;
 
 /**
  * Keeps the nanoseconds that DuckDB drops from INT96 timestamps and from times in UTC. A new footer declares the former
@@ -33,23 +27,16 @@ final class ParquetTimes {
     private static final int INT96_BYTES = 12;
     private static final long JULIAN_DAY_OF_1970 = 2_440_588;
     private static final TimeUnit NANOS = TimeUnit.NANOS(new NanoSeconds());
-    private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
-    /** As objects, a footer takes several times its size in the heap. */
-    private static final int MAX_FOOTER_MIB = 16;
 
     private ParquetTimes() {}
 
     /** Appends the new footer to a file whose own footer DuckDB has read. */
     static void redeclare(Path path) {
-        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-            byte[] footer = redeclared(readFooter(file));
-            file.seek(file.length());
-            file.write(footer);
-            file.writeInt(Integer.reverseBytes(footer.length));
-            file.write(MAGIC);
+        try (FileChannel file = FileChannel.open(path)) {
+            ParquetFooter.append(
+                    path, redeclared(ParquetFooter.read(file, "A file with INT96 or UTC nanosecond times")));
         } catch (IOException failure) {
-            throw new GranaryException(
-                    ErrorCode.STORAGE_FAILURE, "Cannot prepare the copy of the file; the disk may be full", failure);
+            throw ParquetFooter.cannotWrite(failure);
         }
     }
 
@@ -66,32 +53,9 @@ final class ParquetTimes {
         }
     }
 
-    private static byte[] readFooter(RandomAccessFile file) throws IOException {
-        long end = file.length() - MAGIC.length - Integer.BYTES;
-        file.seek(end);
-        long length = Integer.toUnsignedLong(Integer.reverseBytes(file.readInt()));
-        if (length > MAX_FOOTER_MIB << 20) {
-            throw new GranaryException(
-                    ErrorCode.INVALID_FILE,
-                    "A file with INT96 or UTC nanosecond times may have a footer of up to %d MiB; split it"
-                            .formatted(MAX_FOOTER_MIB));
-        }
-        byte[] footer = new byte[(int) length];
-        file.seek(end - length);
-        file.readFully(footer);
+    static FileMetaData redeclared(FileMetaData footer) {
+        Objects.requireNonNull(footer.getSchema()).forEach(ParquetTimes::redeclareColumn);
         return footer;
-    }
-
-    private static byte[] redeclared(byte[] footer) {
-        try {
-            FileMetaData metadata = Util.readFileMetaData(new ByteArrayInputStream(footer));
-            Objects.requireNonNull(metadata.getSchema()).forEach(ParquetTimes::redeclareColumn);
-            ByteArrayOutputStream encoded = new ByteArrayOutputStream();
-            Util.writeFileMetaData(metadata, encoded);
-            return encoded.toByteArray();
-        } catch (IOException malformed) {
-            throw new GranaryException(ErrorCode.INVALID_FILE, "The file's footer is damaged", malformed);
-        }
     }
 
     private static void redeclareColumn(SchemaElement column) {

@@ -5,9 +5,15 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.PhysicalType;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,6 +24,7 @@ import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.parquet.format.FileMetaData;
 
 /**
  * A user's Parquet file, as batches under the file's column names and in the Arrow forms of {@link PhysicalType}. Times
@@ -46,14 +53,56 @@ public final class ParquetUpload extends BatchReader {
      *     name that Granary chose
      */
     public static ParquetUpload open(Engine engine, Path file, Cancellation cancellation) {
-        String source = ParquetSegments.readParquet(List.of(file));
+        return open(engine, file, cancellation, losesDigits -> {
+            if (losesDigits) {
+                ParquetTimes.redeclare(file);
+            }
+            return ParquetSegments.readParquet(List.of(file), null);
+        });
+    }
+
+    /**
+     * Starts reading a file that must not lie on disk in the clear.
+     *
+     * @param columns an empty file in one of the engine's folders, for the names and types of the columns
+     * @param copy another, for the content under a key that is soon forgotten
+     */
+    public static ParquetUpload openEncrypted(
+            Engine engine, SeekableByteChannel content, Path columns, Path copy, Cancellation cancellation) {
+        FileMetaData footer = ParquetFooter.read(content, "A file for an encrypted table");
+        ParquetFooter.append(columns, new FileMetaData(footer.getVersion(), footer.getSchema(), 0, List.of()));
+        return open(engine, columns, cancellation, losesDigits -> {
+            byte[] key = EngineKeys.random();
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy))) {
+                encrypt(
+                        new ParquetEncrypter(content, out, key),
+                        losesDigits ? ParquetTimes.redeclared(footer) : footer,
+                        cancellation);
+            } catch (IOException failure) {
+                throw ParquetFooter.cannotWrite(failure);
+            }
+            return ParquetSegments.readParquet(List.of(copy), key);
+        });
+    }
+
+    private static void encrypt(ParquetEncrypter encrypter, FileMetaData footer, Cancellation cancellation) {
+        try {
+            encrypter.run(footer, cancellation);
+        } catch (GranaryException ours) {
+            throw ours;
+        } catch (IOException | RuntimeException malformed) {
+            throw damaged(malformed);
+        }
+    }
+
+    /** @param prepare is told whether a column needs {@link ParquetTimes}, and gives the SQL for the rows */
+    private static ParquetUpload open(
+            Engine engine, Path file, Cancellation cancellation, Function<Boolean, String> prepare) {
         EngineSession session = engine.session(cancellation);
         try {
             List<Declared> declared = blamingTheFile(() -> declaredColumns(session, file));
             declared.forEach(ParquetUpload::refuseInexactDecimals);
-            if (declared.stream().anyMatch(Declared::losesDigits)) {
-                ParquetTimes.redeclare(file);
-            }
+            String source = prepare.apply(declared.stream().anyMatch(Declared::losesDigits));
             return blamingTheFile(() -> {
                 List<String> columns = session.list(
                         "DESCRIBE SELECT * FROM " + source, row -> column(row.getString(1), row.getString(2)));
@@ -111,11 +160,13 @@ public final class ParquetUpload extends BatchReader {
         } catch (GranaryException failure) {
             throw switch (failure.code()) {
                 case CANCELLED, OUT_OF_MEMORY, INVALID_FILE -> failure;
-                default ->
-                    new GranaryException(
-                            ErrorCode.INVALID_FILE, "The file is damaged, encrypted or not Parquet", failure);
+                default -> damaged(failure);
             };
         }
+    }
+
+    private static GranaryException damaged(Exception cause) {
+        return new GranaryException(ErrorCode.INVALID_FILE, "The file is damaged, encrypted or not Parquet", cause);
     }
 
     @Override

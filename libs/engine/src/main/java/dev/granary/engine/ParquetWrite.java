@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one Parquet file. Whether bringing like rows together pays depends on the data: it can triple the compression of
@@ -36,12 +37,18 @@ final class ParquetWrite {
     private final Path file;
     private final List<FileColumn> layout;
     private final ParquetFormat format;
+    private String encryption = "";
 
     ParquetWrite(EngineSession session, Path file, List<FileColumn> layout, ParquetFormat format) {
         this.session = session;
         this.file = file;
         this.layout = layout;
         this.format = format;
+    }
+
+    ParquetWrite under(byte @Nullable [] key) {
+        encryption = key == null ? "" : ", ENCRYPTION_CONFIG " + EngineKeys.ofFile(key);
+        return this;
     }
 
     void run(ArrowReader rows, List<Integer> keyColumnIds) {
@@ -72,7 +79,7 @@ final class ParquetWrite {
                 .get(0);
         copy(
                 "%s AS source WHERE file_row_number >= %s AND file_row_number < %s"
-                        .formatted(ParquetSegments.readParquet(List.of(source)), from, to),
+                        .formatted(ParquetSegments.readParquet(List.of(source), null), from, to),
                 format.options(groupRows, true));
     }
 
@@ -146,6 +153,7 @@ final class ParquetWrite {
                 .map(column -> ParquetSegments.cast("source." + TableRead.columnName(column.columnId()), column.type())
                         + " AS " + Sql.identifier(column.nameInFile()))
                 .collect(Collectors.joining(", "));
-        session.update("COPY (SELECT %s FROM %s) TO %s (%s)".formatted(columns, from, Sql.path(file), options));
+        session.update(
+                "COPY (SELECT %s FROM %s) TO %s (%s)".formatted(columns, from, Sql.path(file), options + encryption));
     }
 }

@@ -103,14 +103,14 @@ class ParquetWriteTest extends EngineFixture {
     private Path write(String query, Compression level, String name) {
         Path file = folder.resolve(name);
         try (BatchReader rows = start(query)) {
-            new ParquetSegments(engine, folder::resolve)
-                    .write(file, rows, MANY_ROWS, LAYOUT, level, List.of(0), false, new Cancellation());
+            new ParquetSegments(engine, folder::resolve, seal -> new byte[0])
+                    .write(file, rows, MANY_ROWS, LAYOUT, level, List.of(0), false, null, new Cancellation());
         }
         return file;
     }
 
     private static String read(Path file) {
-        return ParquetSegments.readParquet(List.of(file));
+        return ParquetSegments.readParquet(List.of(file), null);
     }
 
     @Test

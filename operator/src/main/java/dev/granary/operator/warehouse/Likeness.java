@@ -41,6 +41,7 @@ public final class Likeness {
                 backup,
                 new ServiceSpec("ClusterIP", null),
                 tls,
+                spec.encryption(),
                 spec.networkPolicy(),
                 null));
         return likeness;

@@ -2,6 +2,7 @@ package dev.granary.catalog;
 
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.catalog.store.FullDisk;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.guard.Site;
 import dev.granary.model.placement.CellInfo;
@@ -20,6 +21,8 @@ import dev.granary.protocol.wire.IdentifyReply;
 import dev.granary.protocol.wire.IdentifyRequest;
 import dev.granary.protocol.wire.JoinReply;
 import dev.granary.protocol.wire.JoinRequest;
+import dev.granary.protocol.wire.ListKeysReply;
+import dev.granary.protocol.wire.ListKeysRequest;
 import dev.granary.protocol.wire.SettleReply;
 import dev.granary.protocol.wire.SettleRequest;
 import io.grpc.stub.StreamObserver;
@@ -119,6 +122,15 @@ public final class CatalogService extends CatalogServiceGrpc.CatalogServiceImplB
             log.commits().receiptOf(request.getCommitId()).ifPresent(reply::setReceipt);
             return reply.build();
         });
+    }
+
+    @Override
+    public void listKeys(ListKeysRequest request, StreamObserver<ListKeysReply> caller) {
+        Statuses.answer(
+                caller,
+                () -> ListKeysReply.newBuilder()
+                        .setRing(ModelCodec.encode(KeyRing.of(log.state().snapshot())))
+                        .build());
     }
 
     @Override

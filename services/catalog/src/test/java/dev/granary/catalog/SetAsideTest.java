@@ -10,6 +10,7 @@ import dev.granary.catalog.lifecycle.History;
 import dev.granary.catalog.log.Imports;
 import dev.granary.catalog.store.LoggedRecord;
 import dev.granary.catalog.store.PlacementStore;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.guard.Configuration;
 import dev.granary.model.guard.Peer;
@@ -150,7 +151,7 @@ class SetAsideTest {
     }
 
     private void setAside() {
-        imports.reseed(reign, 1, common, NONE, List.of(SetAsideCommit.of(added, own, segment -> true)));
+        imports.reseed(reign, 1, common, NONE, List.of(SetAsideCommit.of(added, own, KeyRing.EMPTY, segment -> true)));
     }
 
     private void comeBack() {

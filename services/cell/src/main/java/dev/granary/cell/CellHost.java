@@ -18,6 +18,7 @@ import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceSecret;
 import dev.granary.protocol.channel.ServiceServer;
+import dev.granary.protocol.encryption.OpenKeys;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import io.grpc.BindableService;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -98,7 +99,13 @@ public final class CellHost implements AutoCloseable {
         BufferAllocator allocator = new RootAllocator();
         int threads = Runtime.getRuntime().availableProcessors();
         Engine engine = new Engine(
-                new EngineSettings(settings.engineBytes(), threads, root.resolve("spill"), List.of(root)), allocator);
+                new EngineSettings(
+                        settings.engineBytes(),
+                        threads,
+                        root.resolve("spill"),
+                        List.of(root),
+                        settings.keyFile().isSet()),
+                allocator);
         closers.push(engine::close);
         conditions.add(engine::isUsable);
         FlashCache cache = new FlashCache(engine, settings.flashCacheBytes(), System::nanoTime, meters);
@@ -112,11 +119,12 @@ public final class CellHost implements AutoCloseable {
         closers.push(channels::close);
         ReplicaClient peers = new ReplicaClient(channels);
         closers.push(peers::close);
+        OpenKeys keys = new OpenKeys(settings.keyFile(), catalog::keys);
         // The cells of a process share its disk and its fate.
         String failureGroup = folders.get(0).cellId();
         for (int i = 0; i < folders.size(); i++) {
             CellFolder folder = folders.get(i);
-            SegmentStore store = new SegmentStore(folder, engine, allocator);
+            SegmentStore store = new SegmentStore(folder, engine, keys, allocator);
             Loans loans = new Loans(store, peers::fetch, System::nanoTime);
             CellService service = new CellService(new Cell(store, loans, engine, cache), allocator, workers);
             DiskWatch disk = new DiskWatch(folder, workers, System::nanoTime);

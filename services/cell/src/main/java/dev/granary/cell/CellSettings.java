@@ -3,6 +3,7 @@ package dev.granary.cell;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.channel.Address;
+import dev.granary.protocol.encryption.KeyFile;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -16,6 +17,7 @@ import java.util.Optional;
  * @param flashCacheBytes the disk space that the cells' flash caches share; 0 turns them off
  * @param network where callers find the first cell, with the others on the next ports; nothing serves this process alone
  * @param listen where the first cell listens, if not at that address
+ * @param keyFile the master keys for encrypted segments
  */
 public record CellSettings(
         Path data,
@@ -24,7 +26,8 @@ public record CellSettings(
         long engineBytes,
         long flashCacheBytes,
         Optional<Address.Network> network,
-        Optional<Address.Network> listen) {
+        Optional<Address.Network> listen,
+        KeyFile keyFile) {
     static final int MAX_COUNT = 64;
 
     public CellSettings {
@@ -41,7 +44,7 @@ public record CellSettings(
             long engineBytes,
             long flashCacheBytes,
             Optional<Address.Network> network) {
-        this(data, name, count, engineBytes, flashCacheBytes, network, Optional.empty());
+        this(data, name, count, engineBytes, flashCacheBytes, network, Optional.empty(), KeyFile.NONE);
     }
 
     /** Cells for a small warehouse inside one JVM. */

@@ -26,6 +26,7 @@ import dev.granary.model.segment.Segment;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.protocol.cell.SegmentSpec;
+import dev.granary.protocol.encryption.OpenKeys;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -71,7 +72,7 @@ class DeletedRowsTest {
         folder = CellFolder.open(data, "cell-1", "warehouse");
         engine = new Engine(new EngineSettings(256 << 20, 2, data.resolve("spill"), List.of(data)), allocator);
         cache = new FlashCache(engine, 100 << 20, () -> 0, meters);
-        store = new SegmentStore(folder, engine, allocator);
+        store = new SegmentStore(folder, engine, OpenKeys.NONE, allocator);
         first = write();
         second = write();
     }

@@ -31,6 +31,7 @@ import dev.granary.model.fragment.TableRead.SegmentFile;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.protocol.cell.SegmentSpec;
+import dev.granary.protocol.encryption.OpenKeys;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.File;
@@ -80,7 +81,7 @@ class FlashCacheTest {
         folder = CellFolder.open(data, "cell-1", "warehouse");
         engine = new Engine(new EngineSettings(256 << 20, 2, data.resolve("spill"), List.of(data)), allocator);
         cache = new FlashCache(engine, (long) megabytes << 20, clock::get, meters);
-        store = new SegmentStore(folder, engine, allocator);
+        store = new SegmentStore(folder, engine, OpenKeys.NONE, allocator);
     }
 
     @AfterEach

@@ -16,6 +16,9 @@ import dev.granary.coordinator.auth.UserStatements;
 import dev.granary.coordinator.compact.Compactor;
 import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.coordinator.dml.DmlStatements;
+import dev.granary.coordinator.encryption.KeyStatements;
+import dev.granary.coordinator.encryption.SetAsideFiles;
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.external.AllowedFolders;
 import dev.granary.coordinator.external.ExternalTables;
 import dev.granary.coordinator.external.StagingArea;
@@ -105,6 +108,7 @@ public final class Coordinator implements AutoCloseable {
     private final BackgroundRefresh refresh;
     private final Sequences sequences;
     private final StagingArea stagingArea;
+    private final SetAsideFiles setAside;
     private final RestApi api;
     private final AuditTrail audit;
     private final Features features = new Features();
@@ -139,25 +143,31 @@ public final class Coordinator implements AutoCloseable {
                 CompletableFuture.runAsync(() -> establish(admin, password, security.unprotect()), background);
 
         Path folder = settings.data().resolve("coordinator");
+        WarehouseKeys keys = new WarehouseKeys(catalog, security.keyFile());
+        boolean encrypts = keys.hasMasterKey();
         Path loads = folder.resolve("loads");
         int threads = Runtime.getRuntime().availableProcessors();
         cells = new CellClient(channels, allocator, settings.restartWait());
         engine = new Engine(
-                new EngineSettings(settings.engineBytes(), threads, folder.resolve("spill"), List.of(loads)),
+                new EngineSettings(settings.engineBytes(), threads, folder.resolve("spill"), List.of(loads), encrypts),
                 allocator);
-        writePath = new WritePath(catalog, cells, engine, allocator, loads);
-        StageRunner stages = new StageRunner(cells, engine, allocator, new TempFolder(folder.resolve("broadcasts")));
+        writePath = new WritePath(catalog, cells, engine, allocator, loads, keys);
+        StageRunner stages =
+                new StageRunner(cells, engine, allocator, new TempFolder(folder.resolve("broadcasts"), encrypts));
         ReadRouter router = new ReadRouter(
-                cells.replicas(), new Resumer(engine, allocator, new TempFolder(folder.resolve("results"))));
+                cells.replicas(), new Resumer(engine, allocator, new TempFolder(folder.resolve("results"), encrypts)));
+        setAside = new SetAsideFiles(
+                new SegmentFiles(cells.replicas()), writePath.staging().tempFolder(), engine, security.keyFile());
         cellWork = new WorkClient(channels);
         CoreStatements.addTo(features);
+        KeyStatements.addTo(features, keys);
         Rewriter rewriter = new Rewriter(stages, writePath, router);
         PartitionStatements.addTo(features, rewriter, writePath.staging().intervals());
         GatherStatistics.addTo(features);
         new MaterializedViews().addTo(features);
         sequences = new Sequences(catalog);
         SchemaStatements.addTo(features, sequences, new IndexFilters(new IndexClient(channels), cells.replicas()));
-        DmlStatements.addTo(features, allocator, new TempFolder(folder.resolve("changes")));
+        DmlStatements.addTo(features, allocator, new TempFolder(folder.resolve("changes"), encrypts));
         Links.addTo(features);
         UserStatements.addTo(features, passwords);
         PolicyProcedures.addTo(features);
@@ -165,7 +175,8 @@ public final class Coordinator implements AutoCloseable {
         Links links = new Links(
                 settings.data().resolve("links.properties"),
                 security.linkHosts(),
-                new TempFolder(folder.resolve("links")));
+                keys,
+                new TempFolder(folder.resolve("links"), encrypts));
         statements = new StatementRunner(stages, writePath, router, lifecycle, features, links, audit);
         background.execute(() -> warmUp(statements));
 
@@ -192,7 +203,7 @@ public final class Coordinator implements AutoCloseable {
             background.scheduleWithFixedDelay(this::probe, 0, 1, TimeUnit.SECONDS);
         }
         StatementMetrics metrics = new StatementMetrics(meters);
-        RequestRunner runner = new RequestRunner(sessions, new Retries(catalog, BUSY_WAIT), metrics);
+        RequestRunner runner = new RequestRunner(sessions, new Retries(catalog, keys, BUSY_WAIT), metrics);
         api = new RestApi(
                 new Authenticator(
                         catalog,
@@ -217,7 +228,7 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
         api.mount(router, new StorageEndpoint(storage));
-        api.mount(router, new GuardEndpoint(guard, catalog, new SegmentFiles(cells.replicas())));
+        api.mount(router, new GuardEndpoint(guard, catalog, setAside));
         api.mount(router, new JobsEndpoint(jobs));
         CommitChecker checker = new CommitChecker(jobs, catalog, sessions, statements);
         background.scheduleWithFixedDelay(checker::poll, 0, 500, TimeUnit.MILLISECONDS);

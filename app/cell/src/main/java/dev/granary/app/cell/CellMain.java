@@ -6,6 +6,7 @@ import dev.granary.host.Host;
 import dev.granary.host.Settings;
 import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.channel.Channels;
+import dev.granary.protocol.encryption.KeyFile;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.Optional;
@@ -33,7 +34,8 @@ public final class CellMain {
                 host.memory().engineBytes(),
                 settings.flashCacheBytes(),
                 Optional.of(settings.cellAddress()),
-                settings.cellListen());
+                settings.cellListen(),
+                KeyFile.of(settings::text));
         CellHost cellHost = host.keep(CellHost.start(cells, catalog, host.meters()));
         host.readyWhile("cell storage", cellHost::isReady);
         cellHost.collectGarbage(

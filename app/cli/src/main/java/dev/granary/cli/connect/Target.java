@@ -58,6 +58,13 @@ public final class Target {
     @Nullable
     Path files;
 
+    @Option(
+            names = "--key-file",
+            paramLabel = "FILE",
+            description = "With --data, the master keys for encrypted tables.")
+    @Nullable
+    Path keyFile;
+
     /** Whether the command was told of a warehouse at all. */
     public boolean isGiven() {
         return data != null || url != null;
@@ -85,9 +92,10 @@ public final class Target {
     /** Adjusts the options of a private server. */
     public GranaryClient connect(CommandSpec command, Cleanup cleanup, Consumer<ServerOptions> adjust)
             throws IOException {
-        if (files != null && data == null) {
+        if ((files != null || keyFile != null) && data == null) {
             throw new ParameterException(
-                    command.commandLine(), "--files goes with --data; a running server has its own");
+                    command.commandLine(),
+                    (files != null ? "--files" : "--key-file") + " goes with --data; a running server has its own");
         } else if (url != null && data == null) {
             Authorities authorities = caFile == null ? null : Authorities.read(caFile);
             String token = Objects.requireNonNullElse(System.getenv("GRANARY_TOKEN"), "")
@@ -108,6 +116,9 @@ public final class Target {
                     adjust.accept(options);
                     if (files != null) {
                         options.files(files);
+                    }
+                    if (keyFile != null) {
+                        options.keyFile(keyFile);
                     }
                 },
                 cleanup);

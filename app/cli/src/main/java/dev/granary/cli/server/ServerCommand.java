@@ -43,6 +43,13 @@ public final class ServerCommand implements Runnable {
     @Nullable
     String archiveTo;
 
+    @Option(
+            names = "--key-file",
+            paramLabel = "FILE",
+            description = "The master keys for encrypted tables, one to a line.")
+    @Nullable
+    Path keyFile;
+
     @Override
     public void run() {
         ServerOptions options = process.of(App.SERVER);
@@ -54,6 +61,9 @@ public final class ServerCommand implements Runnable {
         }
         if (!backups.isEmpty()) {
             options.backupLocations(backups.stream().map(Servers::location).toArray(String[]::new));
+        }
+        if (keyFile != null) {
+            options.keyFile(keyFile);
         }
         if (archiveTo != null) {
             options.setting(Servers.ARCHIVE_TO, Servers.location(archiveTo));

@@ -27,6 +27,7 @@ import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceSecret;
 import dev.granary.protocol.channel.ServiceServer;
+import dev.granary.protocol.encryption.KeyFile;
 import dev.granary.protocol.guard.GuardClient;
 import dev.granary.protocol.job.JobClient;
 import dev.granary.protocol.lifecycle.LifecycleClient;
@@ -91,7 +92,14 @@ public final class ServerMain {
                 cellCount(settings.cellCount(), log.state().placement().cells().size());
         long cellsBytes = cellsShare(engineBytes, cellCount);
         CellSettings cells = new CellSettings(
-                host.data().root(), "cell", cellCount, cellsBytes, settings.flashCacheBytes(), Optional.empty());
+                host.data().root(),
+                "cell",
+                cellCount,
+                cellsBytes,
+                settings.flashCacheBytes(),
+                Optional.empty(),
+                Optional.empty(),
+                KeyFile.of(settings::text));
         CellHost cellHost = host.keep(CellHost.start(cells, catalog, host.meters()));
         host.readyWhile("cell storage", cellHost::isReady);
         cellHost.collectGarbage(lifecycle, host.meters());

@@ -1,5 +1,6 @@
 package dev.granary.model.catalog;
 
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.type.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,14 @@ public record Column(
         String name,
         SqlType type,
         boolean notNull,
-        @Nullable String defaultSql) {}
+        @Nullable String defaultSql,
+        @Nullable Encryption encryption) {
+    /** A column that is not encrypted. */
+    public Column(int id, String name, SqlType type, boolean notNull, @Nullable String defaultSql) {
+        this(id, name, type, notNull, defaultSql, null);
+    }
+
+    public Column encrypted() {
+        return new Column(id, name, type, notNull, defaultSql, Encryption.AES256);
+    }
+}

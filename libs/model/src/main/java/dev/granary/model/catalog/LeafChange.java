@@ -21,6 +21,10 @@ record LeafChange(@Nullable Side before, @Nullable Side after) {
             return Tablespaces.idOf(partition.tablespaceId());
         }
 
+        LeafId leafId() {
+            return new LeafId(table.id(), partition.leafId());
+        }
+
         long bytes() {
             return segments.stream().mapToLong(Segment::bytes).sum();
         }

@@ -200,7 +200,7 @@ public record Snapshot(
                         tableIds.keySet().stream(),
                         objects.values().stream()
                                 .flatMap(named -> named.values().stream())
-                                .filter(object -> !object.equals(Tablespace.USERS))
+                                .filter(object -> !object.equals(Tablespace.USERS) && !(object instanceof KeyRing))
                                 .map(CatalogObject::name))
                 .findFirst()
                 .ifPresent(name -> {

@@ -1,6 +1,7 @@
 package dev.granary.model.catalog;
 
 import dev.granary.model.catalog.LeafChange.Side;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.Partition;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Refuses changes that a tablespace's state or size forbids. It judges their net effect, so a table may be dropped from
+ * Refuses changes that a tablespace's state, size or encryption forbids. It judges their net effect, so a table may be dropped from
  * a read-only tablespace, moved out of it, or exchanged within it.
  */
 public final class SpaceRules {
@@ -22,6 +23,7 @@ public final class SpaceRules {
 
     private final Snapshot start;
     private final Map<Long, Side> written = new HashMap<>();
+    private final Map<LeafId, Side> filled = new HashMap<>();
     private final Set<Long> tablesWithRows = new HashSet<>();
     private final Map<Content, Side> gained = new HashMap<>();
     private final Map<Content, Side> lost = new HashMap<>();
@@ -80,6 +82,11 @@ public final class SpaceRules {
     private void note(LeafChange change) {
         Side before = change.before();
         Side after = change.after();
+        if (after != null) {
+            filled.put(after.leafId(), after);
+        } else if (before != null) {
+            filled.remove(before.leafId());
+        }
         if (before != null && !isWritable(start, before.partition())) {
             boolean stays = after != null && after.tablespaceId() == before.tablespaceId();
             for (Content content : contents(before)) {
@@ -101,6 +108,7 @@ public final class SpaceRules {
     }
 
     private void judge(Snapshot end) {
+        filled.values().forEach(leaf -> requireEncrypted(end, leaf));
         gained.forEach((content, leaf) -> {
             if (!lost.containsKey(content)) {
                 throw refusal(start, leaf.table(), leaf.partition(), "changed");
@@ -128,6 +136,16 @@ public final class SpaceRules {
                                 .formatted(leaf.table().name(), after.name(), after.bytes(), limit));
             }
         });
+    }
+
+    private static void requireEncrypted(Snapshot end, Side leaf) {
+        if (Encryption.covers(end, leaf.table(), leaf.partition())
+                && leaf.segments().stream().anyMatch(segment -> segment.seal() == null)) {
+            throw new GranaryException(
+                    ErrorCode.CONCURRENT_CHANGE,
+                    "Table %s is encrypted, but these rows were written without encryption; write them again"
+                            .formatted(leaf.table().name()));
+        }
     }
 
     private static List<Content> contents(Side leaf) {

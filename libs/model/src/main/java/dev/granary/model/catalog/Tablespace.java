@@ -1,5 +1,7 @@
 package dev.granary.model.catalog;
 
+import dev.granary.model.catalog.CatalogObject.Namespace;
+import dev.granary.model.encryption.Encryption;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id never reused, and kept by RENAME
  * @param files their sizes add up to the limit; no file of these names is ever made
  * @param compression for new tables and partitions that state none; null leaves them the warehouse's default
+ * @param encryption null unless its segments are encrypted; it never changes
  */
 public record Tablespace(
         long id,
@@ -17,7 +20,8 @@ public record Tablespace(
         boolean readOnly,
         boolean offline,
         List<DataFile> files,
-        @Nullable Compression compression)
+        @Nullable Compression compression,
+        @Nullable Encryption encryption)
         implements CatalogObject {
     public static final long DEFAULT_ID = 0;
     public static final long UNLIMITED = Long.MAX_VALUE;
@@ -39,6 +43,17 @@ public record Tablespace(
 
     public Tablespace {
         files = List.copyOf(files);
+    }
+
+    /** A tablespace that is not encrypted. */
+    public Tablespace(
+            long id,
+            ObjectName name,
+            boolean readOnly,
+            boolean offline,
+            List<DataFile> files,
+            @Nullable Compression compression) {
+        this(id, name, readOnly, offline, files, compression, null);
     }
 
     public static ObjectName nameOf(String name) {

@@ -1,12 +1,14 @@
 package dev.granary.model.fragment;
 
 import dev.granary.model.catalog.FlashCachePolicy;
+import dev.granary.model.encryption.Seal;
 import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.type.PhysicalType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hole in a fragment for the rows of some segments. Column {@code n} is named {@code cn}, and has the type given here
@@ -37,7 +39,13 @@ public record TableRead(
     }
 
     /** A segment without its statistics. A column that the file lacks reads as NULL. */
-    public record SegmentFile(String id, long rows, String checksum, List<FileColumn> layout, DeletionVector deleted) {
+    public record SegmentFile(
+            String id,
+            long rows,
+            String checksum,
+            List<FileColumn> layout,
+            DeletionVector deleted,
+            @Nullable Seal seal) {
         public static SegmentFile of(Segment segment) {
             return new SegmentFile(
                     segment.id(),
@@ -46,11 +54,18 @@ public record TableRead(
                     segment.columns().stream()
                             .map(column -> new FileColumn(column.columnId(), column.nameInFile(), column.type()))
                             .toList(),
-                    segment.deleted());
+                    segment.deleted(),
+                    segment.seal());
         }
     }
 
     public record FileColumn(int columnId, String nameInFile, PhysicalType type) {}
+
+    /** Whether any of its segments is encrypted, or any of the dimensions that it is arranged by. */
+    public boolean isSealed() {
+        return segments.stream().anyMatch(file -> file.seal() != null)
+                || star.arrangement().dimensions().anyMatch(TableRead::isSealed);
+    }
 
     public static String columnName(int columnId) {
         return "c" + columnId;

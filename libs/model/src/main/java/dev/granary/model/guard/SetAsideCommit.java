@@ -1,8 +1,11 @@
 package dev.granary.model.guard;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.encryption.DataKey;
+import dev.granary.model.encryption.Seal;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.DeleteRows;
 import dev.granary.model.redo.RedoRecord;
@@ -28,17 +31,25 @@ public record SetAsideCommit(long epoch, long scn, long timeMillis, List<Step> s
      * Rows that were added, as Parquet.
      *
      * @param columns by name in the file, the table's name for the column
+     * @param seal null unless the file is encrypted
+     * @param key the seal's, which may itself have been set aside
      */
-    public record File(Fingerprint segment, long rows, long bytes, Map<String, String> columns) {}
+    public record File(
+            Fingerprint segment,
+            long rows,
+            long bytes,
+            Map<String, String> columns,
+            @Nullable Seal seal,
+            @Nullable DataKey key) {}
 
     /** Its tables are named as they are in a later snapshot, and it lists only the files that are still kept. */
-    public static SetAsideCommit of(RedoRecord record, Snapshot last, Predicate<Segment> kept) {
+    public static SetAsideCommit of(RedoRecord record, Snapshot last, KeyRing keys, Predicate<Segment> kept) {
         return new SetAsideCommit(
                 record.epoch(),
                 record.scn(),
                 record.timeMillis(),
                 record.changes().stream()
-                        .map(change -> step(change, last, kept))
+                        .map(change -> step(change, last, keys, kept))
                         .toList());
     }
 
@@ -51,7 +62,7 @@ public record SetAsideCommit(long epoch, long scn, long timeMillis, List<Step> s
         return steps.stream().flatMap(step -> step.files().stream()).toList();
     }
 
-    private static Step step(Change change, Snapshot last, Predicate<Segment> kept) {
+    private static Step step(Change change, Snapshot last, KeyRing keys, Predicate<Segment> kept) {
         Table table = change instanceof Change.OfLeaf ofLeaf ? last.tables().get(ofLeaf.tableId()) : null;
         return new Step(
                 change.getClass().getSimpleName(),
@@ -60,11 +71,11 @@ public record SetAsideCommit(long epoch, long scn, long timeMillis, List<Step> s
                 change.addition().stream()
                         .flatMap(append -> append.segments().stream())
                         .filter(kept)
-                        .map(segment -> file(segment, table))
+                        .map(segment -> file(segment, table, keys))
                         .toList());
     }
 
-    private static File file(Segment segment, @Nullable Table table) {
+    private static File file(Segment segment, @Nullable Table table, KeyRing keys) {
         Map<String, String> columns = new LinkedHashMap<>();
         for (Column column :
                 table == null ? List.<Column>of() : table.definition().columns()) {
@@ -73,6 +84,8 @@ public record SetAsideCommit(long epoch, long scn, long timeMillis, List<Step> s
                 columns.put(stored.nameInFile(), column.name());
             }
         }
-        return new File(Fingerprint.of(segment), segment.rows(), segment.bytes(), columns);
+        Seal seal = segment.seal();
+        DataKey key = seal == null ? null : keys.find(seal.keyId()).orElse(null);
+        return new File(Fingerprint.of(segment), segment.rows(), segment.bytes(), columns, seal, key);
     }
 }

@@ -27,6 +27,7 @@ public sealed interface Change
                 SchemaChange,
                 Change.OfLeaf,
                 RecordBuild,
+                ReplaceKeys,
                 AccountChange,
                 GrantChange,
                 ObjectChange {

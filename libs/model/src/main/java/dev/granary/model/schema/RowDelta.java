@@ -77,14 +77,7 @@ public record RowDelta(List<Segment> arrived, List<Segment> departed, Set<Intege
                 removed.merge(
                         gone.id(),
                         gone,
-                        (was, more) -> new Segment(
-                                was.id(),
-                                was.rows(),
-                                was.bytes(),
-                                was.checksum(),
-                                was.compression(),
-                                was.columns(),
-                                was.deleted().minus(liveIn(more))));
+                        (was, more) -> was.withDeleted(was.deleted().minus(liveIn(more))));
             }
         }
         Set<Integer> leaves = new HashSet<>(leafIds);

@@ -2,6 +2,8 @@ package dev.granary.model.transport;
 
 import dev.granary.model.catalog.Tablespace;
 import dev.granary.model.catalog.Tablespaces;
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.TablespaceChange;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +32,12 @@ final class ArrivingSpaces {
             Tablespace target = existing(source.id(), name, renames)
                     .map(this::openedIfEmpty)
                     .orElseGet(() -> created(source, renames.tablespaces().getOrDefault(name, name)));
+            if ((source.encryption() == null) != (target.encryption() == null)) {
+                throw new GranaryException(
+                        ErrorCode.ENCRYPTION_MISMATCH,
+                        "Only one of tablespace %s, which arrives, and %s, which is here, is encrypted; rename the one that arrives"
+                                .formatted(name, target.name().name()));
+            }
             ids.put(source.id(), target.id());
         }
     }
@@ -72,8 +80,8 @@ final class ArrivingSpaces {
             fileNames.add(free);
             files.add(new Tablespace.DataFile(free, file.bytes(), file.nextBytes(), file.maxBytes()));
         }
-        Tablespace made =
-                new Tablespace(Plan.newId(), Tablespace.nameOf(name), false, false, files, source.compression());
+        Tablespace made = new Tablespace(
+                Plan.newId(), Tablespace.nameOf(name), false, false, files, source.compression(), source.encryption());
         plan.add(new TablespaceChange.CreateTablespace(made));
         if (source.readOnly()) {
             opened.add(made);
@@ -82,6 +90,7 @@ final class ArrivingSpaces {
     }
 
     private static Tablespace with(Tablespace old, boolean readOnly) {
-        return new Tablespace(old.id(), old.name(), readOnly, old.offline(), old.files(), old.compression());
+        return new Tablespace(
+                old.id(), old.name(), readOnly, old.offline(), old.files(), old.compression(), old.encryption());
     }
 }

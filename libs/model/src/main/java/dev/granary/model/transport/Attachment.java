@@ -1,14 +1,17 @@
 package dev.granary.model.transport;
 
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.redo.ReplaceKeys;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Plans the one commit that gives a warehouse some cargo. It replaces no row, and rewrites none. */
@@ -20,6 +23,13 @@ public final class Attachment {
         renames.requireFoundIn(cargo);
         Plan plan = new Plan(target);
         ArrivingSpaces spaces = new ArrivingSpaces(plan, cargo, renames);
+        KeyRing own = KeyRing.of(target);
+        KeyRing all = own.adopting(Objects.requireNonNullElse(cargo.keys(), KeyRing.EMPTY));
+        if (!all.equals(own)) {
+            plan.add(new ReplaceKeys(own, all));
+            plan.note(
+                    "The rows are encrypted. To be read, they need the master key of their warehouse in this one's key file");
+        }
         List<Cargo.Item> fresh = new ArrayList<>();
         Set<ObjectName> names = new HashSet<>();
         for (Cargo.Item source : cargo.tables()) {

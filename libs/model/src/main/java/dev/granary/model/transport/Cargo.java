@@ -2,6 +2,7 @@ package dev.granary.model.transport;
 
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;
@@ -35,9 +36,14 @@ import org.jspecify.annotations.Nullable;
  * @param tablespaces those that travel
  * @param otherTablespaces by id, the names of the others that the definitions mention
  * @param sequences those that the columns' defaults name
+ * @param keys those of its encrypted segments; null if there are none
  */
 public record Cargo(
-        List<Tablespace> tablespaces, Map<Long, String> otherTablespaces, List<Item> tables, List<Sequence> sequences) {
+        List<Tablespace> tablespaces,
+        Map<Long, String> otherTablespaces,
+        List<Item> tables,
+        List<Sequence> sequences,
+        @Nullable KeyRing keys) {
     /**
      * A table's whole definition, and the rows of some of its leaves.
      *
@@ -111,6 +117,7 @@ public record Cargo(
                 return id;
             });
         }
+        KeyRing keys = KeyRing.of(snapshot).neededBy(items.stream().flatMap(Item::segments));
         return new Cargo(
                 travelling.stream().map(id -> Tablespaces.withId(snapshot, id)).toList(),
                 others,
@@ -120,7 +127,8 @@ public record Cargo(
                         .distinct()
                         .flatMap(name ->
                                 snapshot.object(CatalogObject.Namespace.RELATION, name, Sequence.class).stream())
-                        .toList());
+                        .toList(),
+                keys.keys().isEmpty() ? null : keys);
     }
 
     public List<Segment> segments() {
@@ -137,7 +145,7 @@ public record Cargo(
                     .toList();
             changed.add(new Item(item.definition(), item.whole(), leaves, item.counts()));
         }
-        return new Cargo(tablespaces, otherTablespaces, changed, sequences);
+        return new Cargo(tablespaces, otherTablespaces, changed, sequences, keys);
     }
 
     static Stream<ObjectName> sequencesOf(TableDefinition table) {

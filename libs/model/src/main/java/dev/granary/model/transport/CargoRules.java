@@ -1,9 +1,11 @@
 package dev.granary.model.transport;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.Tablespace;
+import dev.granary.model.encryption.DataKey;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.Partition;
 import dev.granary.model.schema.ConstantColumn;
@@ -41,6 +43,13 @@ public final class CargoRules {
         cargo.sequences().forEach(CargoRules::sequence);
         Require.distinct(cargo.tables(), item -> item.definition().id(), "tables");
         Require.distinct(cargo.segments(), Segment::id, "segments");
+        KeyRing keys = Objects.requireNonNullElse(cargo.keys(), KeyRing.EMPTY);
+        Require.distinct(keys.keys(), DataKey::id, "keys");
+        Require.that(
+                cargo.segments().stream()
+                        .flatMap(segment -> Stream.ofNullable(segment.seal()))
+                        .allMatch(seal -> keys.find(seal.keyId()).isPresent()),
+                "the key of a segment is missing");
         for (Cargo.Item item : cargo.tables()) {
             try {
                 table(item, cargo);

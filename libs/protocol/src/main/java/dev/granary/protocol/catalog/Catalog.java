@@ -19,6 +19,11 @@ public interface Catalog {
         return current();
     }
 
+    /** A state no older than any that {@link #current} has given. It costs no call. */
+    default WarehouseState known() {
+        return current();
+    }
+
     /** As of the last state that was read. */
     default Standing standing() {
         return Standing.ALONE;

@@ -1,5 +1,6 @@
 package dev.granary.protocol.catalog;
 
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -23,6 +24,7 @@ import dev.granary.protocol.wire.FindReceiptReply;
 import dev.granary.protocol.wire.FindReceiptRequest;
 import dev.granary.protocol.wire.IdentifyRequest;
 import dev.granary.protocol.wire.JoinRequest;
+import dev.granary.protocol.wire.ListKeysRequest;
 import dev.granary.protocol.wire.SettleRequest;
 import io.grpc.Channel;
 import io.grpc.Deadline;
@@ -87,6 +89,11 @@ public final class CatalogClient implements Catalog {
     @Override
     public WarehouseState evenIfClosed() {
         return catchUp(true);
+    }
+
+    @Override
+    public WarehouseState known() {
+        return copy.get().state();
     }
 
     @Override
@@ -187,6 +194,13 @@ public final class CatalogClient implements Catalog {
         FindReceiptReply reply = call(catalog -> catalog.findReceipt(
                 FindReceiptRequest.newBuilder().setCommitId(commitId).build()));
         return reply.hasReceipt() ? Optional.of(reply.getReceipt()) : Optional.empty();
+    }
+
+    public KeyRing keys() {
+        return ModelCodec.decode(
+                callUntil(deadline, catalog -> catalog.listKeys(ListKeysRequest.getDefaultInstance()))
+                        .getRing(),
+                KeyRing.class);
     }
 
     /** The warehouse's id. Waits for a catalog that is not up yet, since services start in any order. */

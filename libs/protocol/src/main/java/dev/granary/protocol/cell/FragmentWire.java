@@ -2,6 +2,7 @@ package dev.granary.protocol.cell;
 
 import com.google.common.collect.Maps;
 import dev.granary.model.catalog.FlashCachePolicy;
+import dev.granary.model.encryption.Seal;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.JavaCall;
 import dev.granary.model.fragment.JavaFunction;
@@ -80,6 +81,10 @@ public final class FragmentWire {
                     .setRows(segment.rows())
                     .setChecksum(segment.checksum())
                     .setLayoutIndex(layoutIndex);
+            Seal seal = segment.seal();
+            if (seal != null) {
+                file.setSeal(CellWire.Seal.newBuilder().setKeyId(seal.keyId()).setSalt(seal.salt()));
+            }
             wire.addSegments(
                     segment.deleted().isEmpty() ? file : file.setDeleted(VectorExchange.describe(segment.deleted())));
         }
@@ -144,7 +149,12 @@ public final class FragmentWire {
                                 segment.getRows(),
                                 segment.getChecksum(),
                                 layouts.get(segment.getLayoutIndex()),
-                                segment.hasDeleted() ? vectors.apply(segment.getDeleted()) : DeletionVector.NONE))
+                                segment.hasDeleted() ? vectors.apply(segment.getDeleted()) : DeletionVector.NONE,
+                                segment.hasSeal()
+                                        ? new Seal(
+                                                segment.getSeal().getKeyId(),
+                                                segment.getSeal().getSalt())
+                                        : null))
                         .toList(),
                 new HashSet<>(wire.getHarmlessSegmentIdsList()),
                 StarWire.decode(wire.getStar(), vectors));

@@ -1,8 +1,10 @@
 package dev.granary.protocol.cell;
 
 import dev.granary.model.catalog.Compression;
+import dev.granary.model.encryption.DataKey;
 import dev.granary.model.fragment.TableRead;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to write a segment.
@@ -11,15 +13,17 @@ import java.util.List;
  * @param orderColumnIds what to order rows by, if that helps later scans
  * @param clustered whether to do so at every level of compression
  * @param rows how many there will be, which decides only how many threads work on them
+ * @param key what to encrypt the file under; null for a file in the clear
  */
 public record SegmentSpec(
         Compression compression,
         List<TableRead.FileColumn> layout,
         List<Integer> orderColumnIds,
         boolean clustered,
-        long rows) {
+        long rows,
+        @Nullable DataKey key) {
     public SegmentSpec(
             Compression compression, List<TableRead.FileColumn> layout, List<Integer> orderColumnIds, long rows) {
-        this(compression, layout, orderColumnIds, false, rows);
+        this(compression, layout, orderColumnIds, false, rows, null);
     }
 }

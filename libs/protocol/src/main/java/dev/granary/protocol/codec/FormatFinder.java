@@ -6,10 +6,16 @@ import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.ApplicationContext;
 import dev.granary.model.catalog.Grantee;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.TablePolicies;
+import dev.granary.model.encryption.DataKey;
+import dev.granary.model.encryption.Encryption;
+import dev.granary.model.encryption.Seal;
+import dev.granary.model.encryption.SealedText;
 import dev.granary.model.redo.AccountChange;
 import dev.granary.model.redo.GrantChange;
+import dev.granary.model.redo.ReplaceKeys;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +26,13 @@ final class FormatFinder extends JsonGeneratorDelegate {
             Account.class,
             AccountChange.class,
             ApplicationContext.class,
+            DataKey.class,
+            Encryption.class,
             GrantChange.class,
+            KeyRing.class,
+            ReplaceKeys.class,
+            Seal.class,
+            SealedText.class,
             Grantee.class,
             ObjectGrants.class,
             TablePolicies.class);

@@ -53,6 +53,7 @@ final class ModelModule extends SimpleModule {
     @Override
     public void setupModule(SetupContext context) {
         super.setupModule(context);
+        context.insertAnnotationIntrospector(new OptionalFields());
         context.addDeserializers(new PersistentCollections());
     }
 

@@ -4,7 +4,7 @@ options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
 import Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Tokens;
+    Security, Encryption, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -39,6 +39,7 @@ statement
     | schemaStatement                                                                           # changeSchema
     | viewStatement                                                                             # defineView
     | securityStatement                                                                         # secure
+    | keyStatement                                                                              # setKey
     ;
 
 setting : name = identifier '=' (STRING | TRUE | FALSE | CHAR | NUMBER_LITERAL | word = identifier) ;
@@ -165,7 +166,7 @@ nonReserved
     | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
     | YEAR | ZONE | OF | SCN | ANALYZE
     | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
-    | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord
+    | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
     ;
 
 ADVANCED : 'ADVANCED'; ALL : 'ALL'; ALTER : 'ALTER'; AND : 'AND'; ANY : 'ANY'; APPLY : 'APPLY'; ARCHIVE : 'ARCHIVE';

@@ -111,7 +111,8 @@ final class AlterTableBinder {
                     Syntax.name(definition.identifier()),
                     DataTypes.of(definition.dataType()),
                     false,
-                    definition.value() == null ? null : Syntax.source(definition.value()));
+                    definition.value() == null ? null : Syntax.source(definition.value()),
+                    EncryptionClauses.ofColumn(definition, null));
             boolean mandatory = definition.columnConstraint().stream()
                     .anyMatch(constraint -> constraint.NOT() != null
                             && constraint.constraintState().stream()
@@ -139,7 +140,8 @@ final class AlterTableBinder {
                     old.name(),
                     definition.dataType() == null ? old.type() : DataTypes.of(definition.dataType()),
                     old.notNull(),
-                    definition.value() == null ? old.defaultSql() : Syntax.source(definition.value()));
+                    definition.value() == null ? old.defaultSql() : Syntax.source(definition.value()),
+                    EncryptionClauses.ofColumn(definition, old.encryption()));
             Syntax.run(definition.start, () -> {
                 columns.modify(changed);
                 if (!changed.equals(old)) {

@@ -41,6 +41,7 @@ final class CreateConstraints {
                             .anyMatch(clause -> clause.otherConstraint() != null)) {
                 throw Syntax.unsupported(element, "A constraint other than NOT NULL on an external table");
             }
+            EncryptionClauses.refuseInExternalTable(element.columnDefinition());
         }
     }
 
@@ -51,8 +52,13 @@ final class CreateConstraints {
         List<Column> columns = columnsOf(elements).isEmpty()
                 ? plain.columns()
                 : plain.columns().stream()
-                        .map(column ->
-                                new Column(column.id(), column.name(), column.type(), false, column.defaultSql()))
+                        .map(column -> new Column(
+                                column.id(),
+                                column.name(),
+                                column.type(),
+                                false,
+                                column.defaultSql(),
+                                column.encryption()))
                         .toList();
         SchemaDraft schema = new SchemaDraft(binding.environment.snapshot());
         TableDraft table = schema.table(plain.redefined(plain.version(), plain.name(), columns, plain.declarations()));

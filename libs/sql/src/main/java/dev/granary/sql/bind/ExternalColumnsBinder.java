@@ -100,6 +100,7 @@ final class ExternalColumnsBinder {
                 || definition.columnConstraint().stream().anyMatch(clause -> clause.otherConstraint() != null)) {
             throw Syntax.unsupported(definition, "In an external table, a DEFAULT or a constraint other than NOT NULL");
         }
+        EncryptionClauses.refuseInExternalTable(definition);
         return new Column(
                 old.id(),
                 old.name(),

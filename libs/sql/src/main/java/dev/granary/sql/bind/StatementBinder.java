@@ -48,6 +48,7 @@ import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.RollbackContext;
 import dev.granary.sql.grammar.OracleSqlParser.SecureContext;
+import dev.granary.sql.grammar.OracleSqlParser.SetKeyContext;
 import dev.granary.sql.grammar.OracleSqlParser.SetResumableContext;
 import dev.granary.sql.grammar.OracleSqlParser.SettingContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
@@ -62,6 +63,7 @@ import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
+import dev.granary.sql.statement.SetKey;
 import dev.granary.sql.statement.Statement;
 import java.util.Collections;
 import java.util.HashMap;
@@ -320,6 +322,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitDefineTablespace(DefineTablespaceContext node) {
         return node.tablespaceStatement().accept(new TablespaceBinder(snapshot));
+    }
+
+    @Override
+    public Statement visitSetKey(SetKeyContext node) {
+        return new SetKey();
     }
 
     @Override

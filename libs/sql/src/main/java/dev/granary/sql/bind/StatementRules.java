@@ -109,6 +109,7 @@ import dev.granary.sql.grammar.OracleSqlParser.ExplainPlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.GrantPrivilegesContext;
 import dev.granary.sql.grammar.OracleSqlParser.InsertContext;
 import dev.granary.sql.grammar.OracleSqlParser.InsertManyContext;
+import dev.granary.sql.grammar.OracleSqlParser.KeyStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.LockStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.MergeRowsContext;
 import dev.granary.sql.grammar.OracleSqlParser.ModifyDefaultsContext;
@@ -301,6 +302,7 @@ final class StatementRules {
         needs(DROP_ANY_DIRECTORY, DropDirectoryContext.class);
         needs(CREATE_TABLESPACE, CreateTablespaceContext.class);
         needs(ALTER_TABLESPACE, AlterTablespaceContext.class, AlterDataFileContext.class);
+        needs(SystemPrivilege.ADMINISTER_KEY_MANAGEMENT, KeyStatementContext.class);
         needs(DROP_TABLESPACE, DropTablespaceContext.class);
         needs(CREATE_USER, CreateUserContext.class);
         needs(DROP_USER, DropUserContext.class);

@@ -1,7 +1,9 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.fragment.JavaFunction;
 import dev.granary.model.security.ObjectPrivilege;
@@ -118,6 +120,14 @@ final class StepColumns {
                         "%s is not an error log: it has no column %s. Create one with DBMS_ERRLOG.CREATE_ERROR_LOG"
                                 .formatted(table.name(), name));
             }
+        }
+        Snapshot snapshot = binding.environment.snapshot();
+        if (Encryption.coversAny(snapshot, target.table()) && !Encryption.coversAll(snapshot, table)) {
+            throw Syntax.error(
+                    clause,
+                    ErrorCode.ENCRYPTION_MISMATCH,
+                    "%s is encrypted, so its error log %s must be too; ENCRYPT a column of that"
+                            .formatted(target.table().name(), table.name()));
         }
         RexNode tag = clause.tag == null
                 ? Expressions.NULL

@@ -118,7 +118,8 @@ final class TableBinder {
         for (Column model : new TableResolver(binding)
                 .table(create.forExchange().qualifiedName())
                 .columns()) {
-            columns.add(new Column(columns.size() + 1, model.name(), model.type(), model.notNull(), null));
+            columns.add(new Column(
+                    columns.size() + 1, model.name(), model.type(), model.notNull(), null, model.encryption()));
         }
         return columns;
     }
@@ -175,7 +176,8 @@ final class TableBinder {
                 Syntax.name(definition.identifier()),
                 selected != null ? selected : DataTypes.of(definition.dataType()),
                 notNull,
-                defaultValue == null ? null : Syntax.source(defaultValue));
+                defaultValue == null ? null : Syntax.source(defaultValue),
+                EncryptionClauses.ofColumn(definition, null));
         if (defaultValue != null) {
             DefaultBinder.check(binding, table, column, defaultValue);
         }

@@ -57,8 +57,14 @@ final class TablespaceBinder extends OracleSqlBaseVisitor<Statement> {
         }
         long id = ThreadLocalRandom.current().nextLong(Tablespace.DEFAULT_ID + 1, Long.MAX_VALUE);
         List<DataFile> files = new DataFiles(snapshot).added(name, List.of(), node.dataFile());
-        return define(new TablespaceChange.CreateTablespace(
-                new Tablespace(id, Tablespace.nameOf(name), false, offline, files, compression)));
+        return define(new TablespaceChange.CreateTablespace(new Tablespace(
+                id,
+                Tablespace.nameOf(name),
+                false,
+                offline,
+                files,
+                compression,
+                EncryptionClauses.ofTablespace(node.tablespaceProperty()))));
     }
 
     @Override
@@ -70,6 +76,11 @@ final class TablespaceBinder extends OracleSqlBaseVisitor<Statement> {
                     action,
                     ErrorCode.TABLESPACE_OFFLINE,
                     "Tablespace " + old.name().name() + " is offline; bring it ONLINE first");
+        } else if (old.encryption() == null && EncryptionClauses.saysEncrypt(action.tablespaceDefaults())) {
+            throw Syntax.error(
+                    action,
+                    ErrorCode.NOT_SUPPORTED,
+                    "A tablespace cannot be encrypted afterwards; MOVE its tables to one that is");
         }
         return define(new TablespaceChange.AlterTablespace(
                 old,
@@ -79,7 +90,8 @@ final class TablespaceBinder extends OracleSqlBaseVisitor<Statement> {
                         action.READ() == null ? old.readOnly() : action.ONLY() != null,
                         action.OFFLINE() != null || (old.offline() && action.ONLINE() == null),
                         files(old, action),
-                        compression(action.tablespaceDefaults(), old.compression()))));
+                        compression(action.tablespaceDefaults(), old.compression()),
+                        old.encryption())));
     }
 
     @Override
@@ -92,7 +104,15 @@ final class TablespaceBinder extends OracleSqlBaseVisitor<Statement> {
                 .map(file -> file.name().equals(name) ? DataFiles.changed(file, node.fileChange()) : file)
                 .toList();
         return define(new TablespaceChange.AlterTablespace(
-                old, new Tablespace(old.id(), old.name(), old.readOnly(), old.offline(), files, old.compression())));
+                old,
+                new Tablespace(
+                        old.id(),
+                        old.name(),
+                        old.readOnly(),
+                        old.offline(),
+                        files,
+                        old.compression(),
+                        old.encryption())));
     }
 
     @Override

@@ -1,12 +1,14 @@
 package dev.granary.sql.mview;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.ViewBuild;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.segment.RowAddress;
@@ -85,16 +87,34 @@ public record StoredView(MaterializedView definition, ViewShape shape, Snapshot 
                         types.get(i)));
     }
 
-    /** Its table's definition with the types that its query has come to give, if those differ. A prebuilt table keeps its own. */
+    /** Whether it reads a table with encrypted rows. */
+    public boolean readsEncrypted() {
+        return shape.tableIds().stream()
+                .anyMatch(
+                        id -> Encryption.coversAny(snapshot, snapshot.table(id).definition()));
+    }
+
+    /** Whether its table would hold in the clear what is encrypted in another. */
+    public boolean lacksEncryption() {
+        return !KeyRing.of(snapshot).keys().isEmpty()
+                && readsEncrypted()
+                && !Encryption.coversAll(snapshot, table().definition());
+    }
+
+    /**
+     * Its table's definition with the types and encryption that its query has come to need, if those differ. A prebuilt table keeps its own types.
+     */
     public Optional<TableDefinition> retyped() {
         TableDefinition table = table().definition();
         List<SqlType> types = Types.of(shape.rows());
+        boolean encrypts = lacksEncryption();
         List<Column> columns = table.columns().stream()
                 .map(column -> {
                     int index = definition.query().columnIds().indexOf(column.id());
                     SqlType wanted = index < 0 || definition.prebuilt() ? column.type() : types.get(index);
                     return wanted.equals(column.type()) ? column : retyped(column, wanted);
                 })
+                .map(column -> encrypts ? column.encrypted() : column)
                 .toList();
         return columns.equals(table.columns())
                 ? Optional.empty()
@@ -110,7 +130,7 @@ public record StoredView(MaterializedView definition, ViewShape shape, Snapshot 
                     "Its query now gives a %s for column %s, which is a %s; drop the view and create it again"
                             .formatted(type, column.name(), column.type()));
         }
-        return new Column(column.id(), column.name(), type, column.notNull(), column.defaultSql());
+        return new Column(column.id(), column.name(), type, column.notNull(), column.defaultSql(), column.encryption());
     }
 
     /** By the id of each table that has changed since the build, the leaves that have. */

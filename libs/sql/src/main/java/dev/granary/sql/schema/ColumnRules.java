@@ -1,6 +1,7 @@
 package dev.granary.sql.schema;
 
 import dev.granary.model.catalog.Column;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.SchemaChange;
@@ -34,7 +35,9 @@ public final class ColumnRules {
      */
     public void add(Column column, Optional<Datum> value, boolean mandatory) {
         requireUnused(column.name(), ErrorCode.COLUMN_EXISTS);
+        boolean wasEncrypted = Encryption.isOfColumn(table.columns);
         table.columns.add(column);
+        followEncryption(wasEncrypted);
         table.voidCheckedRows();
         RowTest anyRow = RowTest.anything(table.original.columns().get(0));
         if (value.isEmpty()) {
@@ -86,13 +89,16 @@ public final class ColumnRules {
         table.comments = table.comments
                 .with(name, table.comments.columns().get(column.name()))
                 .with(column.name(), null);
-        table.replace(new Column(column.id(), name, column.type(), column.notNull(), column.defaultSql()));
+        table.replace(new Column(
+                column.id(), name, column.type(), column.notNull(), column.defaultSql(), column.encryption()));
     }
 
-    /** Gives a column another type or default. */
+    /** Gives a column another type, default or encryption. */
     public void modify(Column changed) {
         Column old = table.column(changed.id());
+        boolean wasEncrypted = Encryption.isOfColumn(table.columns);
         table.replace(changed);
+        followEncryption(wasEncrypted);
         if (old.type().equals(changed.type())) {
             return;
         }
@@ -114,6 +120,14 @@ public final class ColumnRules {
         }
         if (!widens) {
             keepConstraintsOn(changed, valuesChange);
+        }
+    }
+
+    /** Files are encrypted whole, so they are written again for the first encrypted column and after the last. */
+    private void followEncryption(boolean wasEncrypted) {
+        if (wasEncrypted != Encryption.isOfColumn(table.columns)) {
+            table.voidCheckedRows();
+            schema.rewriteTests.add(RowTest.anything(table.original.columns().get(0)));
         }
     }
 

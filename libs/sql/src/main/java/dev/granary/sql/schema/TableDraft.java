@@ -62,7 +62,8 @@ public final class TableDraft {
                                 column.name(),
                                 column.type(),
                                 mandatory.contains(column.id()),
-                                column.defaultSql()))
+                                column.defaultSql(),
+                                column.encryption()))
                         .toList(),
                 new Declarations(constraints, indexes, comments, retiredColumnId, clustering));
     }

@@ -181,6 +181,10 @@ public final class ObjectDdl {
                 + tablespace.files().stream()
                         .map(ObjectDdl::file)
                         .collect(Collectors.joining(",\n  ", " DATAFILE\n  ", ""))
+                + (tablespace.encryption() == null
+                        ? ""
+                        : "\nENCRYPTION USING "
+                                + Spelling.string(tablespace.encryption().algorithm()) + " ENCRYPT")
                 + (tablespace.compression() == null
                         ? ""
                         : "\nDEFAULT " + Spelling.compressClause(tablespace.compression()));

@@ -49,7 +49,8 @@ final class SpaceViews {
                 .text("EXTENT_MANAGEMENT", row -> "LOCAL")
                 .text("SEGMENT_SPACE_MANAGEMENT", row -> "AUTO")
                 .text("DEF_TAB_COMPRESSION", row -> Spelling.compression(row.compression()))
-                .text("COMPRESS_FOR", row -> Spelling.compressFor(row.compression()));
+                .text("COMPRESS_FOR", row -> Spelling.compressFor(row.compression()))
+                .flag("ENCRYPTED", row -> row.tablespace().encryption() != null, "YES", "NO");
         SystemView<Held> free = named("DBA_FREE_SPACE")
                 .number("BYTES", Held::free)
                 .number("BLOCKS", row -> row.free() / Spelling.BLOCK_BYTES);

@@ -18,6 +18,7 @@ public final class SystemViews {
                     ConstraintViews.all(),
                     IndexViews.all(),
                     SpaceViews.all(),
+                    EncryptionViews.all(),
                     SummaryViews.all(),
                     ObjectViews.all(),
                     SecurityViews.all())

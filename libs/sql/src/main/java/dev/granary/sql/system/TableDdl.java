@@ -71,6 +71,10 @@ record TableDdl(Facts facts, Table table) {
                         && key.columnIds().contains(column.id()));
         return Spelling.quoted(column.name()) + " " + column.type()
                 + (column.defaultSql() == null ? "" : " DEFAULT " + column.defaultSql())
+                + (column.encryption() == null
+                        ? ""
+                        : " ENCRYPT USING "
+                                + Spelling.string(column.encryption().algorithm()))
                 + (notNull.isEmpty() && column.notNull() && !byKey ? " NOT NULL" : notNull);
     }
 

@@ -58,6 +58,11 @@ public record WarehouseSpec(
         @Default("{}")
         TlsSpec tls,
 
+        @JsonPropertyDescription(
+                "The master keys for encrypted tablespaces and columns. Adding this restarts the cells and coordinators.")
+        @Nullable
+        EncryptionSpec encryption,
+
         @JsonPropertyDescription("Whether a NetworkPolicy keeps all other pods from the catalog and the cells.")
         @Default("true")
         Boolean networkPolicy,

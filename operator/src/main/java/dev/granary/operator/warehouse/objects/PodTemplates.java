@@ -43,6 +43,7 @@ public final class PodTemplates {
     private static final String CONTAINER = "granary";
     private static final String DATA = "/data";
     private static final String SECRETS = "/etc/granary/";
+    private static final String KEYS = "encryption";
     private static final String MANAGEMENT = "management";
     private static final long USER = 1000;
     private static final long GIB = 1 << 30;
@@ -86,8 +87,8 @@ public final class PodTemplates {
                 Objects.toString(pods.podTemplate(), ""),
                 switch (role) {
                     case CATALOG -> "";
-                    case CELL -> Objects.toString(spec.cells().flashCacheSize(), "");
-                    case COORDINATOR -> secretDigest.apply(role) + clientSecret();
+                    case CELL -> Objects.toString(spec.cells().flashCacheSize(), "") + keysSecret();
+                    case COORDINATOR -> secretDigest.apply(role) + clientSecret() + keysSecret();
                     case BACKUP -> secretDigest.apply(role) + backup().claimName() + BackupPod.settings(backup());
                 });
     }
@@ -159,6 +160,11 @@ public final class PodTemplates {
                 .withTopologySpreadConstraints(spreadOverZones(role));
         ContainerBuilder container = container(role);
         mount(pod, container, "service-tls", names.serviceTlsSecret(), "GRANARY_SERVICE_CERTIFICATES");
+        if (spec.encryption() != null && (role == Role.CELL || role == Role.COORDINATOR)) {
+            // Optional, since tables that are not encrypted must work without it.
+            mountSecret(pod, container, KEYS, keysSecret(), true);
+            container.addToEnv(variable("GRANARY_ENCRYPTION_KEY_FILE", SECRETS + KEYS + "/master-keys"));
+        }
         if (role == Role.BACKUP) {
             BackupPod.addTo(pod, container, backup());
         } else if (role == Role.COORDINATOR) {
@@ -280,26 +286,34 @@ public final class PodTemplates {
         return Objects.requireNonNull(spec.backup());
     }
 
+    private String keysSecret() {
+        return spec.encryption() == null ? "" : spec.encryption().secretName();
+    }
+
     private String clientSecret() {
         return Objects.requireNonNullElse(spec.tls().secretName(), names.clientTlsSecret());
     }
 
     private static void mount(
             PodSpecBuilder pod, ContainerBuilder container, String volume, String secret, String variable) {
-        String folder = SECRETS + volume;
+        mountSecret(pod, container, volume, secret, null);
+        container.addToEnv(variable(variable, SECRETS + volume));
+    }
+
+    private static void mountSecret(
+            PodSpecBuilder pod, ContainerBuilder container, String volume, String secret, @Nullable Boolean optional) {
         pod.addToVolumes(new VolumeBuilder()
                 .withName(volume)
                 .withNewSecret()
                 .withSecretName(secret)
+                .withOptional(optional)
                 .endSecret()
                 .build());
-        container
-                .addToVolumeMounts(new VolumeMountBuilder()
-                        .withName(volume)
-                        .withMountPath(folder)
-                        .withReadOnly(true)
-                        .build())
-                .addToEnv(variable(variable, folder));
+        container.addToVolumeMounts(new VolumeMountBuilder()
+                .withName(volume)
+                .withMountPath(SECRETS + volume)
+                .withReadOnly(true)
+                .build());
     }
 
     /** Not a second spread constraint: the scheduler ignores all of those on nodes that have no zone. */

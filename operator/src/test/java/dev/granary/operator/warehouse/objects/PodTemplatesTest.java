@@ -85,23 +85,50 @@ class PodTemplatesTest {
                         "e3a20934c37abc03e43b4213");
     }
 
+    @Test
+    void onlyCellsAndCoordinatorsGetTheMasterKeysAndRestartForThem() {
+        for (Role role : Role.values()) {
+            PodTemplateSpec keyed = templates("null", "{secretName: vault}").of(role);
+            boolean needs = role == Role.CELL || role == Role.COORDINATOR;
+            assertThat(container(keyed)
+                            .getEnv()
+                            .contains(new EnvVar(
+                                    "GRANARY_ENCRYPTION_KEY_FILE", "/etc/granary/encryption/master-keys", null)))
+                    .isEqualTo(needs);
+            assertThat(keyed.getSpec().getVolumes().stream()
+                            .anyMatch(volume -> volume.getSecret() != null
+                                    && volume.getSecret().getSecretName().equals("vault")))
+                    .isEqualTo(needs);
+            assertThat(PodTemplates.revisionOf(keyed.getMetadata())
+                            .equals(PodTemplates.revisionOf(
+                                    templates("null").of(role).getMetadata())))
+                    .isNotEqualTo(needs);
+        }
+    }
+
     private static Container container(PodTemplateSpec template) {
         return template.getSpec().getContainers().get(0);
     }
 
     private static PodTemplates templates(String cellOverride) {
+        return templates(cellOverride, "null");
+    }
+
+    private static PodTemplates templates(String cellOverride, String encryption) {
         WarehouseDatabase warehouse = new KubernetesSerialization()
                 .unmarshal(
                         """
                 metadata: {name: sales, namespace: shop}
                 spec:
                   tls: {enabled: true}
+                  encryption: %s
                   backup: {resources: {memory: 1Gi, cpu: 1}, secretName: keys, archiveTo: live,
                            s3: {locations: [s3://vault/shop/, s3://other], endpoint: "http://store:9000"}}
                   catalog: {resources: {memory: 2Gi, cpu: 1}}
                   coordinators: {resources: {memory: 2Gi, cpu: 1}}
                   cells: {resources: {memory: 2Gi, cpu: 100m}, flashCacheSize: 1Gi, podTemplate: %s}
-                """.formatted(cellOverride.replace('\n', ' ')).replace(", podTemplate: null", ""),
+                """.formatted(encryption, cellOverride.replace('\n', ' '))
+                                .replace(", podTemplate: null", ""),
                         WarehouseDatabase.class);
         return new PodTemplates(warehouse, new Image("granary", "1"), role -> "digest");
     }

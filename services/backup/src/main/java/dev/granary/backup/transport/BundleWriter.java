@@ -6,6 +6,7 @@ import dev.granary.backup.job.Job;
 import dev.granary.backup.store.Store;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.transport.Cargo;
 import java.time.Instant;
@@ -65,13 +66,7 @@ final class BundleWriter {
                         .toList(),
                 segment -> put(Bundle.deletedFile(segment), DeletedRows.encode(segment.deleted()), sha256));
         put(ReadScript.FILE, ByteString.copyFromUtf8(ReadScript.of(cargo)), sha256);
-        Cargo contents = cargo.withSegments(segment -> new Segment(
-                segment.id(),
-                segment.rows(),
-                segment.bytes(),
-                segment.checksum(),
-                segment.compression(),
-                segment.columns()));
+        Cargo contents = cargo.withSegments(segment -> segment.withDeleted(DeletionVector.NONE));
         ByteString manifest =
                 new Manifest(warehouseId, scn, Instant.now().toString(), jobKey, partition, contents, sha256).encode();
         store.put(Manifest.FILE, manifest::writeTo);

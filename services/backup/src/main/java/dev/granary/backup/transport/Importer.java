@@ -81,6 +81,7 @@ record Importer(Warehouse warehouse, Committer committer) {
                 segment.checksum(),
                 segment.compression(),
                 segment.columns(),
-                segment.deleted());
+                segment.deleted(),
+                segment.seal());
     }
 }

@@ -27,6 +27,10 @@ final class ReadScript {
         StringBuilder script = new StringBuilder("-- In this folder, run: duckdb -init " + FILE + "\n");
         for (Cargo.Item item : cargo.tables()) {
             ObjectName name = item.definition().name();
+            if (item.segments().anyMatch(segment -> segment.seal() != null)) {
+                script.append("-- A table is left out, because it is encrypted.\n");
+                continue;
+            }
             script.append("CREATE SCHEMA IF NOT EXISTS " + quoted(name.schema()) + ";\n")
                     .append("CREATE VIEW " + quoted(name.schema()) + "." + quoted(name.name()) + " AS\n")
                     .append(rowsOf(item))

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.catalog.log.Imports;
 import dev.granary.catalog.store.LoggedRecord;
+import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -12,6 +13,7 @@ import dev.granary.model.guard.SetAsideCommit;
 import dev.granary.model.placement.Arrival;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.redo.RedoRecord;
+import dev.granary.model.redo.ReplaceKeys;
 import dev.granary.model.segment.Segment;
 import dev.granary.protocol.lifecycle.FileLease;
 import dev.granary.protocol.lifecycle.Pin;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Brings a standby to its primary's latest snapshot, copying only the segments that it lacks. That seeds a new
@@ -105,9 +108,14 @@ final class Reseeder {
                 .flatMap(change -> change.addition().stream())
                 .flatMap(append -> append.segments().stream())
                 .allMatch(kept);
+        KeyRing keys = records.stream()
+                .flatMap(record -> record.changes().stream())
+                .flatMap(change ->
+                        change instanceof ReplaceKeys replaced ? Stream.of(replaced.changed()) : Stream.empty())
+                .reduce(KeyRing.of(state.snapshot()), KeyRing::adopting);
         return records.stream()
                 .filter(record -> !whole || SetAsideCommit.changesContent(record))
-                .map(record -> SetAsideCommit.of(record, state.snapshot(), kept))
+                .map(record -> SetAsideCommit.of(record, state.snapshot(), keys, kept))
                 .toList();
     }
 

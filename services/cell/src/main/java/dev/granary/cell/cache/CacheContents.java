@@ -65,16 +65,22 @@ final class CacheContents {
                 || read.segments().isEmpty()) {
             return null;
         }
+        boolean sealed = read.isSealed();
         CachedTable wanted = null;
         for (CachedTable table : versionsOf(store, read)) {
-            if (table.types.equals(read.columnTypes())) {
+            if (sealed && !table.layout.sealed()) {
+                retire(table);
+            } else if (table.types.equals(read.columnTypes())) {
                 wanted = table;
             } else {
                 table.waiting.clear();
             }
         }
-        CachedTable.Layout layout =
-                new CachedTable.Layout(read.star().arrangement(), read.star().lenders(), loans);
+        CachedTable.Layout layout = new CachedTable.Layout(
+                read.star().arrangement(),
+                read.star().lenders(),
+                loans,
+                sealed || (wanted != null && wanted.layout.sealed()));
         if (wanted == null) {
             wanted = new CachedTable(engine, store, read.tableId(), read.columnTypes(), layout, now);
             current.add(wanted);

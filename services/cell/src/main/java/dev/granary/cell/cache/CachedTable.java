@@ -29,8 +29,8 @@ final class CachedTable {
     private static final int MIN_MISSES = 3;
     private static final int SPARSE_SHARE = 8;
 
-    /** How rows are to be arranged, and where the dimensions for that are found. */
-    record Layout(Arrangement arrangement, Map<String, CellInfo> lenders, Loans loans) {}
+    /** How rows are to be arranged, and where the dimensions for that are found. A sealed copy is encrypted. */
+    record Layout(Arrangement arrangement, Map<String, CellInfo> lenders, Loans loans, boolean sealed) {}
 
     /** A cached segment. */
     private static final class Entry {
@@ -99,7 +99,7 @@ final class CachedTable {
         this.store = store;
         this.tableId = tableId;
         this.types = types;
-        this.copy = new NativeTable(engine, store.folder().flashCache(), types, layout.arrangement());
+        this.copy = new NativeTable(engine, store.folder().flashCache(), types, layout.arrangement(), layout.sealed());
         this.lastRead = now;
         this.pausedUntil = now;
     }

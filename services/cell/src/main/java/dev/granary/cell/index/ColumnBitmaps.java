@@ -5,9 +5,11 @@ import dev.granary.arrow.ArrowValues;
 import dev.granary.model.fragment.BitmapTest;
 import dev.granary.model.type.Datum;
 import dev.granary.protocol.codec.ModelCodec;
+import dev.granary.protocol.encryption.AesKey;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -25,8 +28,9 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * in ascending order, that list in the model's JSON, and then each value's bitmap in Roaring's portable format.
  *
  * @param values NULL is last; there are none if the column has too many
+ * @param heapBytes what the bitmaps take where they could not be mapped
  */
-record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions) {
+record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions, int heapBytes) {
     /** Part of the files' names. */
     static final int FORMAT = 1;
 
@@ -36,12 +40,11 @@ record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions)
 
     record Values(List<Datum> values) {}
 
-    /** Maps the file, and throws if it is missing or damaged. */
-    static ColumnBitmaps open(Path file) throws IOException {
-        ByteBuffer bytes;
-        try (FileChannel channel = FileChannel.open(file)) {
-            bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
-        }
+    /** Maps or decrypts the file, and throws if it is missing or damaged. */
+    static ColumnBitmaps open(Path file, @Nullable AesKey key) throws IOException {
+        ByteBuffer bytes = key == null
+                ? map(file)
+                : ByteBuffer.wrap(key.decrypt(Files.readAllBytes(file)).orElse(new byte[0]));
         if (bytes.remaining() < 2 * Integer.BYTES || bytes.getInt() != checksum(bytes.slice())) {
             throw new IOException(file + " is damaged");
         }
@@ -53,7 +56,7 @@ record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions)
             positions.add(bitmap);
             bytes.position(bytes.position() + bitmap.serializedSizeInBytes());
         }
-        return new ColumnBitmaps(values, positions);
+        return new ColumnBitmaps(values, positions, bytes.isDirect() ? 0 : bytes.capacity());
     }
 
     /** The bitmaps of the values that a leaf of a test passes. */
@@ -75,6 +78,12 @@ record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions)
         return index < 0 ? -index - 1 : index + (after ? 1 : 0);
     }
 
+    private static ByteBuffer map(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
+        }
+    }
+
     private static int checksum(ByteBuffer bytes) {
         CRC32C sum = new CRC32C();
         sum.update(bytes);
@@ -83,8 +92,13 @@ record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions)
 
     static final class Builder implements IndexFiles.Builder {
         private final Map<Datum, RoaringBitmap> positions = new HashMap<>();
+        private final @Nullable AesKey key;
         private int rows;
         private boolean tooMany;
+
+        Builder(@Nullable AesKey key) {
+            this.key = key;
+        }
 
         @Override
         public void add(VectorSchemaRoot batch) {
@@ -113,8 +127,8 @@ record ColumnBitmaps(List<Datum> values, List<ImmutableRoaringBitmap> positions)
                             .sum());
             list.copyTo(file.putInt(0).putInt(list.size()));
             bitmaps.forEach(bitmap -> bitmap.serialize(file));
-            return file.putInt(0, checksum(file.position(Integer.BYTES).slice()))
-                    .array();
+            file.putInt(0, checksum(file.position(Integer.BYTES).slice()));
+            return key == null ? file.array() : key.encrypt(file.array());
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.FileColumn;
 import dev.granary.model.fragment.TableRead.SegmentFile;
+import dev.granary.protocol.encryption.AesKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,12 +19,12 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of index file on one cell. Each is made from a segment's file and named after that file's columns, so it stays
@@ -42,9 +43,13 @@ public final class IndexFiles {
         byte[] finish();
     }
 
+    interface Builders {
+        Builder create(long values, @Nullable AesKey key);
+    }
+
     interface Question<T> {
-        /** Throws if the file is missing or damaged. */
-        T ask(Path file) throws IOException;
+        /** Throws if the file is missing or damaged. The key is null unless the segment is encrypted. */
+        T ask(Path file, @Nullable AesKey key) throws IOException;
     }
 
     private static final Logger LOG = Logger.getLogger(IndexFiles.class.getName());
@@ -57,11 +62,10 @@ public final class IndexFiles {
     private final Reader reader;
     private final Executor background;
     private final String suffix;
-    private final LongFunction<Builder> builders;
+    private final Builders builders;
     private final Set<Path> queued = ConcurrentHashMap.newKeySet();
 
-    /** @param builders given the number of values */
-    IndexFiles(SegmentStore store, Reader reader, Executor background, String suffix, LongFunction<Builder> builders) {
+    IndexFiles(SegmentStore store, Reader reader, Executor background, String suffix, Builders builders) {
         this.store = store;
         this.reader = reader;
         this.background = background;
@@ -77,11 +81,12 @@ public final class IndexFiles {
         /** Empty while the file is still to be made. */
         <T> Optional<T> ask(TableRead read, SegmentFile segment, Question<T> question) {
             Path file = fileOf(read, segment);
-            Optional<T> answer = answer(file, question);
+            AesKey key = store.keyOfFilters(segment);
+            Optional<T> answer = answer(file, key, question);
             if (answer.isEmpty() && segment.rows() + ROWS_PER_FILE <= budget) {
                 budget -= segment.rows() + ROWS_PER_FILE;
                 build(read, segment);
-                answer = answer(file, question);
+                answer = answer(file, key, question);
             } else if (answer.isEmpty() && queued.add(file)) {
                 background.execute(() -> {
                     build(read, segment);
@@ -107,9 +112,9 @@ public final class IndexFiles {
         }
     }
 
-    private static <T> Optional<T> answer(Path file, Question<T> question) {
+    private static <T> Optional<T> answer(Path file, @Nullable AesKey key, Question<T> question) {
         try {
-            return Optional.of(question.ask(file));
+            return Optional.of(question.ask(file, key));
         } catch (IOException missingOrDamaged) {
             return Optional.empty();
         }
@@ -117,10 +122,11 @@ public final class IndexFiles {
 
     /** A failure costs only speed. The file is not synced, since its checksums show what a crash has lost. */
     private void build(TableRead read, SegmentFile segment) {
-        Builder builder = builders.apply(segment.rows() * read.columnIds().size());
+
         Path file = fileOf(read, segment);
         Path draft = store.folder().drafts().resolve(UUID.randomUUID().toString());
         try {
+            Builder builder = builders.create(segment.rows() * read.columnIds().size(), store.keyOfFilters(segment));
             reader.read(
                     new TableRead(
                             read.tableId(),

@@ -6,6 +6,7 @@ import dev.granary.cell.segment.SegmentStore;
 import dev.granary.model.fragment.BitmapTest;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.segment.DeletionVector;
+import dev.granary.protocol.encryption.AesKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 public final class SegmentBitmaps {
     private static final long OPEN_VALUES = 200_000;
     private static final int VALUES_PER_FILE = 50;
+    private static final int BYTES_PER_VALUE = 100;
     /** Combining a byte of bitmaps costs less than scanning a row. Skipping saves a scan only sometimes, so it may cost less. */
     private static final int ROWS_PER_BYTE_TO_SKIP = 4;
 
@@ -42,13 +44,17 @@ public final class SegmentBitmaps {
             .concurrencyLevel(1)
             .maximumWeight(OPEN_VALUES)
             .weigher((Path file, ColumnBitmaps bitmaps) ->
-                    VALUES_PER_FILE + bitmaps.values().size())
+                    VALUES_PER_FILE + bitmaps.values().size() + bitmaps.heapBytes() / BYTES_PER_VALUE)
             .expireAfterAccess(Duration.ofMinutes(10))
             .build();
 
     public SegmentBitmaps(SegmentStore store, IndexFiles.Reader reader, Executor background) {
         files = new IndexFiles(
-                store, reader, background, ".bitmaps.v" + ColumnBitmaps.FORMAT, values -> new ColumnBitmaps.Builder());
+                store,
+                reader,
+                background,
+                ".bitmaps.v" + ColumnBitmaps.FORMAT,
+                (values, key) -> new ColumnBitmaps.Builder(key));
     }
 
     /** Deleted rows, by segment id, are not counted. Without them, it only matters whether any row passes. */
@@ -122,10 +128,10 @@ public final class SegmentBitmaps {
         open.invalidateAll();
     }
 
-    private ColumnBitmaps open(Path file) throws IOException {
+    private ColumnBitmaps open(Path file, @Nullable AesKey key) throws IOException {
         ColumnBitmaps bitmaps = open.getIfPresent(file);
         if (bitmaps == null) {
-            bitmaps = ColumnBitmaps.open(file);
+            bitmaps = ColumnBitmaps.open(file, key);
             open.put(file, bitmaps);
         }
         return bitmaps;

@@ -1,15 +1,22 @@
 package dev.granary.cell.index;
 
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import dev.granary.arrow.ArrowValues;
 import dev.granary.cell.segment.SegmentStore;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.schema.IndexHash;
+import dev.granary.protocol.encryption.AesKey;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.LongUnaryOperator;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** One cell's filters of the keys of ordinary indexes. */
 public final class SegmentFilters {
@@ -24,14 +31,22 @@ public final class SegmentFilters {
 
     public SegmentFilters(SegmentStore store, IndexFiles.Reader reader, Executor background) {
         files = new IndexFiles(
-                store, reader, background, ".v" + KeyFilter.FORMAT, keys -> new Keys(new KeyFilter(keys)));
+                store,
+                reader,
+                background,
+                ".v" + KeyFilter.FORMAT,
+                (keys, secret) -> new Keys(new KeyFilter(keys), hiding(secret)));
     }
 
     public Answer probe(TableRead read, List<Long> hashes) {
         IndexFiles.Probe probe = files.new Probe();
         List<String> ruledOut = new ArrayList<>();
         for (TableRead.SegmentFile segment : read.segments()) {
-            if (!probe.ask(read, segment, file -> KeyFilter.mayHaveAny(file, hashes))
+            if (!probe.ask(
+                            read,
+                            segment,
+                            (file, secret) ->
+                                    KeyFilter.mayHaveAny(file, Lists.transform(hashes, hiding(secret)::applyAsLong)))
                     .orElse(true)) {
                 ruledOut.add(segment.id());
             }
@@ -47,7 +62,17 @@ public final class SegmentFilters {
         files.drop(read);
     }
 
-    private record Keys(KeyFilter filter) implements IndexFiles.Builder {
+    /** Without its key, nobody can ask the filter of an encrypted segment whether it has a value. */
+    private static LongUnaryOperator hiding(@Nullable AesKey secret) {
+        if (secret == null) {
+            return LongUnaryOperator.identity();
+        }
+        ByteBuffer key = ByteBuffer.wrap(secret.bytes());
+        HashFunction keyed = Hashing.sipHash24(key.getLong(), key.getLong());
+        return hash -> keyed.hashLong(hash).asLong();
+    }
+
+    private record Keys(KeyFilter filter, LongUnaryOperator hiding) implements IndexFiles.Builder {
         /** Adds each row's first column, its first two, and so on up to the first NULL, which equals nothing. */
         @Override
         public void add(VectorSchemaRoot batch) {
@@ -58,7 +83,7 @@ public final class SegmentFilters {
                     hash = columns[i] instanceof BaseIntVector whole
                             ? IndexHash.extend(hash, whole.getValueAsLong(row))
                             : IndexHash.extend(hash, ArrowValues.datum(columns[i], row));
-                    filter.add(hash);
+                    filter.add(hiding.applyAsLong(hash));
                 }
             }
         }

@@ -90,7 +90,8 @@ public final class Integrity {
         if (!checksum(file).equals(segment.checksum())) {
             return false;
         }
-        if (Files.size(file) < SMALL_FILE_BYTES) {
+        // The engine cannot list the chunks of an encrypted file.
+        if (segment.seal() != null || Files.size(file) < SMALL_FILE_BYTES) {
             return true;
         }
         Optional<ColumnChecksums> found =

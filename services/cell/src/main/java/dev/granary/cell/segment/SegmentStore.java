@@ -6,12 +6,17 @@ import com.google.common.util.concurrent.Striped;
 import dev.granary.engine.ColumnChunk;
 import dev.granary.engine.Engine;
 import dev.granary.engine.ParquetSegments;
+import dev.granary.model.encryption.Seal;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.fragment.TableRead;
+import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.protocol.cell.SegmentSpec;
 import dev.granary.protocol.disk.DurableFiles;
+import dev.granary.protocol.encryption.AesKey;
+import dev.granary.protocol.encryption.OpenKeys;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -29,6 +34,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** One cell's segment files. */
 public final class SegmentStore {
@@ -42,6 +48,8 @@ public final class SegmentStore {
     private final CellFolder folder;
     private final Path files;
     private final Engine engine;
+    private final OpenKeys keys;
+    private final Seals seals = new Seals();
     private final ParquetSegments parquet;
     private final Integrity integrity;
     /** By segment, so that files are synced side by side. */
@@ -50,15 +58,17 @@ public final class SegmentStore {
     private final BufferAllocator allocator;
     private volatile Consumer<List<String>> abandonListener = ids -> {};
 
-    public SegmentStore(CellFolder folder, Engine engine, BufferAllocator allocator) {
-        this(folder, folder.segments(), engine, allocator);
+    public SegmentStore(CellFolder folder, Engine engine, OpenKeys keys, BufferAllocator allocator) {
+        this(folder, folder.segments(), engine, keys, allocator);
     }
 
-    private SegmentStore(CellFolder folder, Path files, Engine engine, BufferAllocator allocator) {
+    private SegmentStore(CellFolder folder, Path files, Engine engine, OpenKeys keys, BufferAllocator allocator) {
+        this.keys = keys;
         this.engine = engine;
         this.folder = folder;
         this.files = files;
-        this.parquet = new ParquetSegments(engine, this::file);
+        this.parquet =
+                new ParquetSegments(engine, this::file, seal -> keys.of(seal).bytes());
         this.integrity = new Integrity(
                 folder.cellId(), this::file, (file, cancellation) -> ColumnChunk.of(file, engine, cancellation));
         this.allocator = allocator;
@@ -66,7 +76,7 @@ public final class SegmentStore {
 
     /** A second store of the same cell. */
     SegmentStore in(Path otherFiles) {
-        return new SegmentStore(folder, otherFiles, engine, allocator);
+        return new SegmentStore(folder, otherFiles, engine, keys, allocator);
     }
 
     public CellFolder folder() {
@@ -94,6 +104,7 @@ public final class SegmentStore {
     /** Returns once the segment is on disk. A failure leaves no file behind. */
     public Segment write(SegmentSpec spec, ArrowReader rows, Cancellation cancellation) {
         String id = newId();
+        Seal seal = spec.key() == null ? null : seals.next(spec.key(), spec);
         Path draft = folder.drafts().resolve(id);
         try (MeasuredRows measured = new MeasuredRows(rows, spec.layout(), allocator)) {
             try {
@@ -105,6 +116,7 @@ public final class SegmentStore {
                         spec.compression(),
                         spec.orderColumnIds(),
                         spec.clustered(),
+                        seal,
                         cancellation);
                 Segment segment = new Segment(
                         id,
@@ -112,7 +124,11 @@ public final class SegmentStore {
                         Files.size(draft),
                         Integrity.checksum(draft),
                         spec.compression(),
-                        measured.columns());
+                        measured.columns().stream()
+                                .map(column -> seal == null ? column : BlindStats.of(column, measured.rowCount()))
+                                .toList(),
+                        DeletionVector.NONE,
+                        seal);
                 publish(id, draft);
                 return segment;
             } finally {
@@ -135,6 +151,12 @@ public final class SegmentStore {
     /** The folder of a segment's index filters, which go when it does. */
     public Path filtersOf(String id) {
         return folder.filters().resolve(MoreFiles.getNameWithoutExtension(file(id)));
+    }
+
+    /** What hides the values in a segment's index files; null unless it is encrypted. */
+    public @Nullable AesKey keyOfFilters(TableRead.SegmentFile segment) {
+        Seal seal = segment.seal();
+        return seal == null ? null : keys.of(seal).derive("index " + segment.id());
     }
 
     public synchronized void deleteFilters(String id) throws IOException {

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.granary.coordinator.link.AllowedHosts;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.encryption.KeyFile;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,8 @@ public record SecuritySettings(
         IdentityProvider.@Nullable Settings provider,
         AllowedHosts linkHosts,
         int passwordRounds,
-        @Nullable String unprotect) {
+        @Nullable String unprotect,
+        KeyFile keyFile) {
     public static SecuritySettings of(Function<String, Optional<String>> settings) {
         return new SecuritySettings(
                 settings.apply("granary.oidc.issuer")
@@ -38,7 +40,8 @@ public record SecuritySettings(
                 settings.apply("granary.password-rounds")
                         .map(SecuritySettings::rounds)
                         .orElse(Passwords.ROUNDS),
-                settings.apply("granary.unprotect-schema").orElse(null));
+                settings.apply("granary.unprotect-schema").orElse(null),
+                KeyFile.of(settings));
     }
 
     private static int rounds(String text) {

@@ -39,6 +39,7 @@ public final class Compactor implements AutoCloseable {
             ErrorCode.UNAVAILABLE,
             ErrorCode.READ_ONLY_STANDBY,
             ErrorCode.WAREHOUSE_CLOSED,
+            ErrorCode.KEY_UNAVAILABLE,
             ErrorCode.TABLESPACE_FULL,
             ErrorCode.TABLESPACE_READ_ONLY,
             ErrorCode.TABLESPACE_OFFLINE);

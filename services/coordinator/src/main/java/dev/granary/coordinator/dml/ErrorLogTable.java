@@ -5,6 +5,7 @@ import static dev.granary.coordinator.dml.ViolationQuery.quoted;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.parse.SqlParser;
@@ -39,7 +40,9 @@ final class ErrorLogTable {
             for (int i = 0; i < TYPES.size(); i++) {
                 columns.add(quoted(ErrorLog.COLUMNS.get(i)) + " " + TYPES.get(i));
             }
-            table.columns().forEach(column -> columns.add(quoted(column.name()) + " VARCHAR2(4000)"));
+            String type =
+                    "VARCHAR2(4000)" + (Encryption.coversAny(execution.state().snapshot(), table) ? " ENCRYPT" : "");
+            table.columns().forEach(column -> columns.add(quoted(column.name()) + " " + type));
             ObjectName usual = ErrorLog.defaultName(table.name());
             String owner = name(call, given, "ERR_LOG_TABLE_OWNER").orElse(quoted(usual.schema()));
             String sql = "CREATE TABLE " + owner + "."

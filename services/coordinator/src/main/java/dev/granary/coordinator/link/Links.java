@@ -1,5 +1,6 @@
 package dev.granary.coordinator.link;
 
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.model.catalog.DatabaseLink;
@@ -23,10 +24,12 @@ import java.util.function.Consumer;
 public final class Links {
     private final Path aliases;
     private final AllowedHosts hosts;
+    private final WarehouseKeys keys;
     private final TempFolder tempFolder;
 
     /** The aliases are a properties file of names and addresses, which is read at each use and need not exist. */
-    public Links(Path aliases, AllowedHosts hosts, TempFolder tempFolder) {
+    public Links(Path aliases, AllowedHosts hosts, WarehouseKeys keys, TempFolder tempFolder) {
+        this.keys = keys;
         this.hosts = hosts;
         this.aliases = aliases;
         this.tempFolder = tempFolder;
@@ -46,8 +49,8 @@ public final class Links {
                     cancellation.throwIfCancelled();
                     LinkAddress address = addressOf(link, snapshot);
                     Source source = address.product() == LinkAddress.Product.POSTGRESQL
-                            ? new PostgresSource(link, address, cancellation)
-                            : new GranarySource(link, address, sql, cancellation);
+                            ? new PostgresSource(keys.unseal(link), address, cancellation)
+                            : new GranarySource(keys.unseal(link), address, sql, cancellation);
                     closeAtEnd.accept(source::close);
                     return source;
                 },

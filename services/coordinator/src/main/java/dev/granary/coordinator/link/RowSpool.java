@@ -11,9 +11,11 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
@@ -24,12 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class RowSpool implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
 
+    private final TempFolder folder;
     private final Path file;
     private final List<SqlType> types;
     private long rows;
 
     RowSpool(TempFolder folder, List<SqlType> types) {
         this.types = types;
+        this.folder = folder;
         try {
             file = folder.newFile();
         } catch (IOException failure) {
@@ -38,8 +42,8 @@ final class RowSpool implements AutoCloseable {
     }
 
     void fill(DatumBatches.Cursor source) {
-        try (DataOutputStream out =
-                new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES))) {
+        try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(
+                Channels.newOutputStream(folder.open(file, StandardOpenOption.WRITE)), BUFFER_BYTES))) {
             for (Datum[] row = source.next(); row != null; row = source.next()) {
                 for (Datum value : row) {
                     write(out, value);
@@ -53,7 +57,8 @@ final class RowSpool implements AutoCloseable {
 
     DatumBatches.Cursor open() {
         try {
-            return new Reader(new DataInputStream(new BufferedInputStream(Files.newInputStream(file), BUFFER_BYTES)));
+            return new Reader(new DataInputStream(
+                    new BufferedInputStream(Channels.newInputStream(folder.open(file)), BUFFER_BYTES)));
         } catch (IOException failure) {
             throw TempFolder.failure(failure);
         }

@@ -15,8 +15,12 @@ import dev.granary.model.error.GranaryException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,13 +33,28 @@ public final class ParquetLoad implements AutoCloseable {
 
     private final String name;
     private final Cancellation cancellation;
+    private final TempFolder folder;
+    private final boolean encrypted;
+    private final List<Path> files = new ArrayList<>();
     private final Path copy;
 
     public ParquetLoad(String name, TempFolder folder, Cancellation cancellation) {
+        this(name, folder, false, cancellation);
+    }
+
+    ParquetLoad(String name, TempFolder folder, boolean encrypted, Cancellation cancellation) {
         this.name = name;
+        this.folder = folder;
+        this.encrypted = encrypted;
         this.cancellation = cancellation;
+        this.copy = newFile();
+    }
+
+    private Path newFile() {
         try {
-            copy = folder.newFile();
+            Path file = folder.newFile();
+            files.add(file);
+            return file;
         } catch (IOException e) {
             throw TempFolder.failure(e);
         }
@@ -44,7 +63,9 @@ public final class ParquetLoad implements AutoCloseable {
     /** Throws IOException only if the content breaks off; a failure to store it is the server's fault, and unchecked. */
     public void receive(InputStream content) throws IOException {
         byte[] buffer = new byte[COPY_BYTES];
-        try (OutputStream target = Files.newOutputStream(copy)) {
+        try (OutputStream target = encrypted
+                ? Channels.newOutputStream(folder.open(copy, StandardOpenOption.WRITE))
+                : Files.newOutputStream(copy)) {
             for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
                 cancellation.throwIfCancelled();
                 try {
@@ -57,7 +78,16 @@ public final class ParquetLoad implements AutoCloseable {
     }
 
     public BatchReader open(Engine engine) {
-        return namingTheFile(() -> ParquetUpload.open(engine, copy, cancellation));
+        return namingTheFile(() -> encrypted ? openEncrypted(engine) : ParquetUpload.open(engine, copy, cancellation));
+    }
+
+    private BatchReader openEncrypted(Engine engine) {
+        try (SeekableByteChannel content =
+                folder.open(copy, StandardOpenOption.READ, StandardOpenOption.DELETE_ON_CLOSE)) {
+            return ParquetUpload.openEncrypted(engine, content, newFile(), newFile(), cancellation);
+        } catch (IOException e) {
+            throw TempFolder.failure(e);
+        }
     }
 
     void run(Engine engine, Predicate<String> ignored, Function<Column, ColumnDefault> defaults, Upload upload) {
@@ -89,6 +119,6 @@ public final class ParquetLoad implements AutoCloseable {
 
     @Override
     public void close() {
-        TempFolder.delete(copy);
+        files.forEach(TempFolder::delete);
     }
 }

@@ -1,5 +1,6 @@
 package dev.granary.coordinator.load;
 
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.load.column.ValueRules;
 import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.load.stage.IntervalPartitions;
@@ -32,8 +33,14 @@ public final class WritePath implements TableWriter, FileLoader, AutoCloseable {
      * @param engine reads Parquet files, so its data folders must include {@code tempFolder}
      * @param tempFolder this coordinator's alone; it is created if need be, and what a crash left there is deleted
      */
-    public WritePath(Catalog catalog, Cells cells, Engine engine, BufferAllocator allocator, Path tempFolder) {
-        this(catalog, cells, engine, allocator, tempFolder, WriteLimits.STANDARD);
+    public WritePath(
+            Catalog catalog,
+            Cells cells,
+            Engine engine,
+            BufferAllocator allocator,
+            Path tempFolder,
+            WarehouseKeys keys) {
+        this(catalog, cells, engine, allocator, tempFolder, keys, WriteLimits.STANDARD);
     }
 
     WritePath(
@@ -42,15 +49,17 @@ public final class WritePath implements TableWriter, FileLoader, AutoCloseable {
             Engine engine,
             BufferAllocator allocator,
             Path tempFolder,
+            WarehouseKeys keys,
             WriteLimits limits) {
         this.staging = new Staging(
                 catalog,
                 cells,
                 allocator,
-                new TempFolder(tempFolder),
+                new TempFolder(tempFolder, keys.hasMasterKey()),
                 new Workers(limits.largeLoads()),
                 limits,
-                new IntervalPartitions(catalog));
+                new IntervalPartitions(catalog),
+                keys);
         this.engine = engine;
     }
 
@@ -90,7 +99,8 @@ public final class WritePath implements TableWriter, FileLoader, AutoCloseable {
         try {
             FileContent content = FileContent.of(file.name(), file.content());
             if (content.isParquet()) {
-                try (ParquetLoad load = new ParquetLoad(file.name(), staging.tempFolder(), cancellation)) {
+                try (ParquetLoad load =
+                        new ParquetLoad(file.name(), staging.tempFolder(), upload.isEncrypted(), cancellation)) {
                     load.receive(content.bytes());
                     load.run(engine, options::ignores, defaults, upload);
                 }

@@ -15,6 +15,7 @@ import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.ViewBuild;
 import dev.granary.model.catalog.ViewBuild.How;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.WarehouseState;
@@ -118,6 +119,7 @@ final class Refresher {
                 || staleness == Staleness.UNUSABLE
                 || staleness == Staleness.NEEDS_COMPILE
                 || view.shape().volatility().isPresent()
+                || view.lacksEncryption()
                 || !view.keepsValues()) {
             completely();
             return;
@@ -173,9 +175,10 @@ final class Refresher {
             replace(fast.replacement(delta), seeing);
             return;
         }
+        Encryption encryption = view.readsEncrypted() ? Encryption.AES256 : null;
         List<Column> columns = IntStream.range(0, delta.names().size())
                 .mapToObj(i ->
-                        new Column(i + 1, delta.names().get(i), delta.types().get(i), false, null))
+                        new Column(i + 1, delta.names().get(i), delta.types().get(i), false, null, encryption))
                 .toList();
         Table empty = Probe.scratch(TableDefinition.plain(view.name(), columns), List.of());
         Writes kept = seeing.read(
@@ -200,7 +203,7 @@ final class Refresher {
         TableDefinition retyped = view.retyped().orElse(null);
         if (retyped != null) {
             transaction.add(new Writes(
-                    List.of(new Precondition.DefinitionIs(table.id(), table.version())),
+                    isNew() ? List.of() : List.of(new Precondition.DefinitionIs(table.id(), table.version())),
                     List.of(new Change.TruncateTable(table.id()), SchemaChange.Redefine.as(retyped)),
                     Map.of()));
             ViewStatements.refresher(view.definition(), execution.refreshed()).completely();
@@ -239,15 +242,19 @@ final class Refresher {
 
     private void add(List<? extends Change> removals, QueryPlan rows, Execution reader) {
         Writes written = reader.write(view.table().definition(), rows).value().writes();
-        // Preconditions are about what is committed, and this transaction may have made or changed the table.
-        Table committed =
-                execution.committedSnapshot().tables().get(view.definition().tableId());
-        boolean isNew = committed == null
-                || committed.definition().version() != view.table().definition().version();
+
         transaction.add(new Writes(
-                isNew ? List.of() : written.preconditions(),
+                isNew() ? List.of() : written.preconditions(),
                 Stream.concat(removals.stream(), written.changes().stream()).toList(),
                 written.locations()));
+    }
+
+    /** Preconditions are about what is committed, and this transaction may have made or changed the table. */
+    private boolean isNew() {
+        Table committed =
+                execution.committedSnapshot().tables().get(view.definition().tableId());
+        return committed == null
+                || committed.definition().version() != view.table().definition().version();
     }
 
     /** @param changed the leaves that were read anew; null for all */

@@ -3,6 +3,7 @@ package dev.granary.coordinator.partition;
 import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.partition.Partition;
 import dev.granary.model.partition.Partitioning;
 import dev.granary.model.partition.edit.Reshaping;
@@ -20,7 +21,7 @@ import java.util.stream.Collectors;
 
 /**
  * Settles where each segment of a leaf that goes away belongs: by its statistics if they prove it, else by reading its
- * keys. Only a segment with rows for several leaves is written again.
+ * keys. Only a segment with rows for several leaves, or for one that differs in encryption, is written again.
  */
 final class Handover {
     private final Rewriter rewriter;
@@ -46,19 +47,20 @@ final class Handover {
         TableDefinition target = table.definition().withPartitioning(after);
         List<Segment> straddling = new ArrayList<>();
         for (Transfer transfer : reshaping.transfers()) {
-            List<Segment> doubtful = table.leaf(transfer.sourceId()).segments().stream()
-                    .filter(segment -> !examined.containsKey(segment.id())
-                            && !rewritten.containsKey(segment.id())
-                            && transfer.provenTarget(after, segment).isEmpty())
+            List<Segment> unsettled = table.leaf(transfer.sourceId()).segments().stream()
+                    .filter(segment -> !examined.containsKey(segment.id()) && !rewritten.containsKey(segment.id()))
                     .toList();
             KeyReader keys =
                     new KeyReader(rewriter, work, target, transfer.targetIds(), key -> stranded(table, transfer, key));
-            for (Segment segment : doubtful) {
-                OptionalInt only = keys.onlyLeafOf(List.of(segment));
-                if (only.isPresent()) {
-                    examined.put(segment.id(), only.getAsInt());
-                } else {
+            for (Segment segment : unsettled) {
+                OptionalInt proven = transfer.provenTarget(after, segment);
+                OptionalInt only = proven.isPresent() ? proven : keys.onlyLeafOf(List.of(segment));
+                if (only.isEmpty()
+                        || Encryption.covers(work.state().snapshot(), target, after.leaf(only.getAsInt()))
+                                != (segment.seal() != null)) {
                     straddling.add(segment);
+                } else if (proven.isEmpty()) {
+                    examined.put(segment.id(), only.getAsInt());
                 }
             }
         }

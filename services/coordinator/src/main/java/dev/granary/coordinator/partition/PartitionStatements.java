@@ -4,8 +4,11 @@ import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.coordinator.load.stage.IntervalPartitions;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.coordinator.statement.Results;
-import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.KeyRing;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.DataKey;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.Partition;
@@ -17,6 +20,7 @@ import dev.granary.model.segment.Segment;
 import dev.granary.sql.statement.PartitionStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** Carries out partition maintenance. Each statement is one commit, and is planned again if another overtakes it. */
@@ -95,13 +99,13 @@ public final class PartitionStatements {
                 ? target.partitioning().partitions()
                 : statement.moved().in(target).leaves();
         List<Partition> due = leaves.stream()
-                .filter(leaf -> !stale(work.table(target), leaf, target).isEmpty())
+                .filter(leaf -> !stale(work, leaf, target).isEmpty())
                 .toList();
         work.lock(target, due.stream().map(Partition::leafId).toList());
         work.refresh();
         List<Change> replacements = new ArrayList<>();
         for (Partition leaf : due) {
-            List<Segment> old = stale(work.table(target), leaf, target);
+            List<Segment> old = stale(work, leaf, target);
             if (!old.isEmpty()) {
                 List<Segment> written =
                         work.keep(rewriter.rewrite(work.state(), target, old, work.cancellation())).stream()
@@ -116,10 +120,18 @@ public final class PartitionStatements {
         replacements.forEach(work::add);
     }
 
-    private static List<Segment> stale(Table table, Partition leaf, TableDefinition target) {
-        return table.leaf(leaf.leafId()).segments().stream()
-                .filter(segment ->
-                        segment.compression() != target.compressionOf(leaf) || segment.liveRows() < segment.rows())
+    private static List<Segment> stale(Work work, Partition leaf, TableDefinition target) {
+        Snapshot snapshot = work.state().snapshot();
+        boolean encrypted = Encryption.covers(snapshot, target, leaf);
+        Optional<String> keyId = KeyRing.of(snapshot).current().map(DataKey::id);
+        return work.table(target).leaf(leaf.leafId()).segments().stream()
+                .filter(segment -> segment.compression() != target.compressionOf(leaf)
+                        || segment.liveRows() < segment.rows()
+                        || (segment.seal() == null
+                                ? encrypted
+                                : !encrypted
+                                        || !keyId.equals(
+                                                Optional.of(segment.seal().keyId()))))
                 .toList();
     }
 

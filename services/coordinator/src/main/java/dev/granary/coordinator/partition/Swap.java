@@ -19,6 +19,7 @@ import dev.granary.model.segment.Segment;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.statement.PartitionStatement;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,6 +112,11 @@ final class Swap {
             if (!own.get(i).type().equals(others.get(i).type())
                     || own.get(i).notNull() != others.get(i).notNull()) {
                 throw mismatch("its column %d is %s, not %s".formatted(i + 1, shown(others.get(i)), shown(own.get(i))));
+            } else if (!Objects.equals(own.get(i).encryption(), others.get(i).encryption())) {
+                throw new GranaryException(
+                        ErrorCode.ENCRYPTION_MISMATCH,
+                        "%s cannot be exchanged with %s of %s: only one of them has column %d encrypted"
+                                .formatted(other.definition().name(), part, table.name(), i + 1));
             }
         }
     }

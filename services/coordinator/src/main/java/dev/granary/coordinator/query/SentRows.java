@@ -7,7 +7,6 @@ import dev.granary.model.placement.CellInfo;
 import dev.granary.sql.emit.Stage;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -84,7 +83,7 @@ final class SentRows implements Closeable {
     Map<Integer, ArrowReader> replay(CellInfo cell) throws IOException {
         Map<Integer, ArrowReader> readers = new TreeMap<>();
         for (Map.Entry<Integer, Path> file : files.getOrDefault(cell, Map.of()).entrySet()) {
-            ArrowReader reader = new ArrowStreamReader(FileChannel.open(file.getValue()), allocator);
+            ArrowReader reader = new ArrowStreamReader(folder.open(file.getValue()), allocator);
             closer.register(reader::close);
             readers.put(file.getKey(), reader);
         }
@@ -96,7 +95,7 @@ final class SentRows implements Closeable {
         closer.register(() -> Files.delete(file));
         receivers.forEach(
                 cell -> files.computeIfAbsent(cell, absent -> new HashMap<>()).put(inputId, file));
-        return new ArrowStreamWriter(batch, null, closer.register(FileChannel.open(file, StandardOpenOption.WRITE)));
+        return new ArrowStreamWriter(batch, null, closer.register(folder.open(file, StandardOpenOption.WRITE)));
     }
 
     private static void copy(VectorSchemaRoot from, List<Integer> rows, VectorSchemaRoot to) {

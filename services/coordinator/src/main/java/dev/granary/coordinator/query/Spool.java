@@ -3,7 +3,6 @@ package dev.granary.coordinator.query;
 import dev.granary.arrow.BatchReader;
 import dev.granary.coordinator.load.stage.TempFolder;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -17,15 +16,17 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 /** Rows in a temporary file, to be read any number of times once they are all written. */
 public final class Spool implements AutoCloseable {
     private final BufferAllocator allocator;
+    private final TempFolder folder;
     private final Path file;
     private final ArrowStreamWriter writer;
 
     /** The batch is what {@link #append} writes. */
     public Spool(TempFolder folder, BufferAllocator allocator, VectorSchemaRoot batch) {
         this.allocator = allocator;
+        this.folder = folder;
         try {
             file = folder.newFile();
-            writer = new ArrowStreamWriter(batch, null, FileChannel.open(file, StandardOpenOption.WRITE));
+            writer = new ArrowStreamWriter(batch, null, folder.open(file, StandardOpenOption.WRITE));
         } catch (IOException failure) {
             throw TempFolder.failure(failure);
         }
@@ -63,7 +64,7 @@ public final class Spool implements AutoCloseable {
 
     ArrowReader open() {
         try {
-            return new ArrowStreamReader(FileChannel.open(file), allocator);
+            return new ArrowStreamReader(folder.open(file), allocator);
         } catch (IOException failure) {
             throw TempFolder.failure(failure);
         }

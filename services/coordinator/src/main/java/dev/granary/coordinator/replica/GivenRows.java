@@ -2,7 +2,7 @@ package dev.granary.coordinator.replica;
 
 import dev.granary.coordinator.load.stage.TempFolder;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -26,7 +26,7 @@ final class GivenRows implements AutoCloseable {
     private final Schema schema;
     private final List<ArrowRecordBatch> held = new ArrayList<>();
     private long heldBytes;
-    private @Nullable FileChannel file;
+    private @Nullable SeekableByteChannel file;
     private boolean closed;
 
     GivenRows(TempFolder folder, Schema schema) {
@@ -57,14 +57,14 @@ final class GivenRows implements AutoCloseable {
 
     /** Closing the reader leaves the rows here. */
     ArrowReader replay(BufferAllocator allocator) throws IOException {
-        FileChannel written = flush();
+        SeekableByteChannel written = flush();
         return new ArrowStreamReader(written.position(0), allocator) {
             @Override
             protected void closeReadSource() {}
         };
     }
 
-    private FileChannel flush() throws IOException {
+    private SeekableByteChannel flush() throws IOException {
         if (file == null) {
             file = folder.newChannel();
             MessageSerializer.serialize(new WriteChannel(file), schema);

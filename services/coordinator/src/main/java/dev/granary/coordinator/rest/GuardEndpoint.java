@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.google.common.base.Suppliers;
 import dev.granary.coordinator.auth.Caller;
+import dev.granary.coordinator.encryption.SetAsideFiles;
+import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.error.ErrorCode;
@@ -14,16 +16,13 @@ import dev.granary.model.guard.GuardCommand;
 import dev.granary.model.guard.SetAsideCommit;
 import dev.granary.model.guard.Verdict;
 import dev.granary.model.security.Rights;
-import dev.granary.model.segment.Fingerprint;
 import dev.granary.protocol.catalog.Catalog;
-import dev.granary.protocol.cell.SegmentFiles;
 import dev.granary.protocol.guard.GuardClient;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,11 +39,11 @@ public final class GuardEndpoint {
 
     private final GuardClient guard;
     private final Catalog catalog;
-    private final SegmentFiles files;
+    private final SetAsideFiles files;
     /** Made on first use, since it would slow every start. */
     private final Supplier<ObjectMapper> json = Suppliers.memoize(ObjectMapper::new);
 
-    public GuardEndpoint(GuardClient guard, Catalog catalog, SegmentFiles files) {
+    public GuardEndpoint(GuardClient guard, Catalog catalog, SetAsideFiles files) {
         this.guard = guard;
         this.catalog = catalog;
         this.files = files;
@@ -71,15 +70,17 @@ public final class GuardEndpoint {
     }
 
     void sendSetAside(Exchange exchange, Caller caller) throws IOException {
-        Map.Entry<SetAsideCommit.Step, Fingerprint> found = guard.setAside().stream()
+        Map.Entry<SetAsideCommit.Step, SetAsideCommit.File> found = guard.setAside().stream()
                 .flatMap(commit -> commit.steps().stream())
-                .flatMap(step -> step.files().stream().map(file -> Map.entry(step, file.segment())))
-                .filter(file ->
-                        file.getValue().segmentId().equals(exchange.context().pathParam("segment")))
+                .flatMap(step -> step.files().stream().map(file -> Map.entry(step, file)))
+                .filter(file -> file.getValue()
+                        .segment()
+                        .segmentId()
+                        .equals(exchange.context().pathParam("segment")))
                 .findFirst()
                 .orElseThrow(() ->
                         new GranaryException(ErrorCode.UNKNOWN_PATH, "No commit that was set aside has that segment"));
-        Fingerprint segment = found.getValue();
+
         Snapshot snapshot = catalog.evenIfClosed().snapshot();
         Rights rights = caller.rightsIn(snapshot);
         String table = found.getKey().table();
@@ -88,20 +89,11 @@ public final class GuardEndpoint {
                 .map(Table::definition)
                 .filter(one -> table == null || table.equals(one.name().toString()))
                 .forEach(rights::requireToCopy);
-        try (FileChannel copy = FileChannel.open(
-                Files.createTempFile("set-aside", ".parquet"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE)) {
-            files.read(
-                    segment,
-                    catalog.evenIfClosed().placement(),
-                    file -> {
-                        file.writeTo(Channels.newOutputStream(copy.truncate(0)));
-                        return true;
-                    },
-                    exchange.cancellation());
-            exchange.sendFile(Channels.newInputStream(copy.position(0)), copy.size());
+        Path copy = files.fetch(found.getValue(), catalog.evenIfClosed().placement(), exchange.cancellation());
+        try (InputStream content = Files.newInputStream(copy)) {
+            exchange.sendFile(content, Files.size(copy));
+        } finally {
+            TempFolder.delete(copy);
         }
     }
 

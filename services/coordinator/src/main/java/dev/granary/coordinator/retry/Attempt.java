@@ -1,5 +1,6 @@
 package dev.granary.coordinator.retry;
 
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.session.Transaction;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -30,6 +31,7 @@ public final class Attempt implements AutoCloseable {
             @Nullable GranaryException failure) {}
 
     private final Catalog catalog;
+    private final WarehouseKeys keys;
     private final Transaction transaction;
     private final String request;
     private final Supplier<String> fingerprint;
@@ -44,12 +46,14 @@ public final class Attempt implements AutoCloseable {
 
     Attempt(
             Catalog catalog,
+            WarehouseKeys keys,
             Transaction transaction,
             String request,
             Supplier<String> fingerprint,
             @Nullable Progress remembered,
             Consumer<@Nullable Progress> onClose) {
         this.catalog = catalog;
+        this.keys = keys;
         this.transaction = transaction;
         this.request = request;
         this.fingerprint = fingerprint;
@@ -104,7 +108,7 @@ public final class Attempt implements AutoCloseable {
         for (Optional<String> text = catalog.receiptOf(nextId());
                 text.isPresent();
                 text = catalog.receiptOf(nextId())) {
-            Receipt receipt = Receipt.parse(text.get());
+            Receipt receipt = Receipt.parse(text.get(), keys);
             requireSameRequest(receipt.fingerprint());
             outcomes.addAll(receipt.outcomes());
             commits++;
@@ -141,7 +145,7 @@ public final class Attempt implements AutoCloseable {
                             fingerprint.get(),
                             UUID.randomUUID().toString(),
                             covered)
-                    .text();
+                    .text(keys);
             catalog.commit(new Commit(
                     nextId(), receipt, commit.preconditions(), commit.changes(), commit.locations(), commit.round()));
             requireOwn(receipt);
@@ -174,7 +178,7 @@ public final class Attempt implements AutoCloseable {
                     failure);
         }
         if (!landed.equals(receipt)) {
-            requireSameRequest(Receipt.parse(landed).fingerprint());
+            requireSameRequest(Receipt.parse(landed, keys).fingerprint());
             throw Retries.inProgress();
         }
     }

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.model.error.ErrorCode;
@@ -20,6 +21,7 @@ public final class Retries {
     private static final int KEYS_PER_SESSION = 1000;
 
     private final Catalog catalog;
+    private final WarehouseKeys keys;
     private final Duration busyWait;
     private final LoadingCache<String, Semaphore> turns =
             Caffeine.newBuilder().weakValues().build(request -> new Semaphore(1));
@@ -27,7 +29,8 @@ public final class Retries {
             Caffeine.newBuilder().weakKeys().build(session -> new LinkedHashMap<>());
 
     /** @param busyWait how long a duplicate waits for the attempt that is running */
-    public Retries(Catalog catalog, Duration busyWait) {
+    public Retries(Catalog catalog, WarehouseKeys keys, Duration busyWait) {
+        this.keys = keys;
         this.catalog = catalog;
         this.busyWait = busyWait;
     }
@@ -54,7 +57,7 @@ public final class Retries {
             Map<String, Attempt.Progress> remembered =
                     lease.lasting() ? uncommitted.get(session) : new LinkedHashMap<>();
             return new Attempt(
-                    catalog, session.transaction(), request, fingerprint, remembered.get(request), progress -> {
+                    catalog, keys, session.transaction(), request, fingerprint, remembered.get(request), progress -> {
                         if (progress != null) {
                             remembered.put(request, progress);
                             if (remembered.size() > KEYS_PER_SESSION) {

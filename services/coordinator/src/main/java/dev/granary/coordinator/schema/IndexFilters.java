@@ -10,6 +10,7 @@ import dev.granary.model.placement.CellInfo;
 import dev.granary.model.placement.Faults;
 import dev.granary.model.placement.Placement;
 import dev.granary.model.placement.WarehouseState;
+import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.segment.StoredColumn;
 import dev.granary.model.type.PhysicalType;
@@ -124,8 +125,8 @@ public final class IndexFilters {
                     .map(segment::column)
                     .filter(Objects::nonNull)
                     .toList();
-            TableRead.SegmentFile file = TableRead.SegmentFile.of(new Segment(
-                    segment.id(), segment.rows(), segment.bytes(), segment.checksum(), segment.compression(), key));
+            TableRead.SegmentFile file =
+                    TableRead.SegmentFile.of(segment.withColumns(key).withDeleted(DeletionVector.NONE));
             placement.cellsOf(segment.id()).stream()
                     .filter(cell -> faults.canRead(cell, segment.id()))
                     .limit(copies)

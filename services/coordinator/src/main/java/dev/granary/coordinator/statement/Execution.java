@@ -418,6 +418,7 @@ public final class Execution {
     private <T> T route(QueryPlan query, boolean declaredTypes, PhysicalPlan usual, Function<PhysicalPlan, T> attempt) {
         for (ScanChoice scan : usual.scans()) {
             SpaceRules.requireReadable(state.snapshot(), scan.table().definition(), scan.partitions());
+            parts.features().keys().requireReadable(scan.segments());
         }
         return parts.router()
                 .run(

@@ -1,11 +1,13 @@
 package dev.granary.coordinator.statement;
 
 import com.google.common.base.Preconditions;
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.load.stage.RowFeed;
 import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.query.SuppliedRows;
 import dev.granary.coordinator.schema.IndexFilters;
 import dev.granary.coordinator.sequence.Sequences;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.emit.Supplies;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Who carries out each kind of statement and procedure, and who supplies each kind of rows. It is filled at start. */
@@ -46,6 +49,8 @@ public final class Features {
 
     private @Nullable MaterializedViews views;
     private @Nullable Sequences sequences;
+    private @Nullable WarehouseKeys keys;
+    private BiFunction<Statement, Snapshot, Statement> preparation = (statement, snapshot) -> statement;
     private @Nullable IndexFilters indexFilters;
 
     /** What any query may need. */
@@ -56,6 +61,16 @@ public final class Features {
 
     public void use(MaterializedViews materialized) {
         views = materialized;
+    }
+
+    /** Every statement passes through the preparation just before it runs. */
+    public void use(WarehouseKeys warehouseKeys, BiFunction<Statement, Snapshot, Statement> prepare) {
+        keys = warehouseKeys;
+        preparation = prepare;
+    }
+
+    WarehouseKeys keys() {
+        return Objects.requireNonNull(keys);
     }
 
     public MaterializedViews views() {
@@ -97,7 +112,8 @@ public final class Features {
     }
 
     StatementResult run(Statement statement, Execution execution) {
-        return Objects.requireNonNull(statements.get(statement.getClass())).run(statement, execution);
+        return Objects.requireNonNull(statements.get(statement.getClass()))
+                .run(preparation.apply(statement, execution.state().snapshot()), execution);
     }
 
     Supplies supplies(Execution execution) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.granary.arrow.ArrowTypes;
 import dev.granary.arrow.BatchReader;
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.load.stage.WriteLimits;
 import dev.granary.coordinator.session.FakeCatalog;
@@ -20,6 +21,7 @@ import dev.granary.model.placement.Placement;
 import dev.granary.model.redo.Change;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
+import dev.granary.protocol.encryption.KeyFile;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -82,7 +84,13 @@ abstract class WritePathFixture {
 
     @BeforeEach
     void open() {
-        path = new WritePath(new FakeCatalog(), cells, engine, allocator, temp());
+        path = new WritePath(
+                new FakeCatalog(),
+                cells,
+                engine,
+                allocator,
+                temp(),
+                new WarehouseKeys(new FakeCatalog(), KeyFile.NONE));
     }
 
     @AfterEach
@@ -98,7 +106,14 @@ abstract class WritePathFixture {
 
     void reopenWith(WriteLimits limits) {
         path.close();
-        path = new WritePath(new FakeCatalog(), cells, engine, allocator, temp(), limits);
+        path = new WritePath(
+                new FakeCatalog(),
+                cells,
+                engine,
+                allocator,
+                temp(),
+                new WarehouseKeys(new FakeCatalog(), KeyFile.NONE),
+                limits);
     }
 
     /** @param options each as {@code name=value} */

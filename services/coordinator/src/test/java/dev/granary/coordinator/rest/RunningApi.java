@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.granary.coordinator.auth.AdminAccount;
 import dev.granary.coordinator.auth.Authenticator;
 import dev.granary.coordinator.auth.Passwords;
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.load.FileLoader;
 import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.load.stage.ColumnDefault;
@@ -25,6 +26,7 @@ import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.type.Datum;
+import dev.granary.protocol.encryption.KeyFile;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
@@ -79,7 +81,10 @@ final class RunningApi implements AutoCloseable {
                 new Sessions.Limits(10, Duration.ofHours(1), Duration.ofMinutes(1)),
                 System::nanoTime);
         StatementMetrics metrics = new StatementMetrics(registry);
-        RequestRunner runner = new RequestRunner(sessions, new Retries(catalog, Duration.ofMinutes(1)), metrics);
+        RequestRunner runner = new RequestRunner(
+                sessions,
+                new Retries(catalog, new WarehouseKeys(catalog, KeyFile.NONE), Duration.ofMinutes(1)),
+                metrics);
         LoadEndpoint load = new LoadEndpoint(
                 (table, placement, files, options, defaults, cancellation) ->
                         countBytes(files.iterator().next()),

@@ -84,7 +84,8 @@ final class SegmentSender {
                                 .distinct()
                                 .toList(),
                 !clustering.isEmpty(),
-                draft.rows);
+                draft.rows,
+                staging.keys().forLeaf(table, partition));
         Supplier<CopyWriter.Stored> write = () -> announce(slot, copies.write(cell -> {
             try (SegmentRows rows =
                     new SegmentRows(draft.blocks, spec.layout(), spill, staging.allocator(), abandoned)) {

@@ -14,12 +14,14 @@ final class Spill implements AutoCloseable {
     private static final int TRANSFER_BYTES = 256 << 10;
 
     private final TempFolder folder;
+    private final @Nullable TempCipher cipher;
     private byte[] memory = new byte[0];
     private @Nullable FileChannel file;
     private long size;
 
     Spill(TempFolder folder) {
         this.folder = folder;
+        this.cipher = folder.newCipher();
     }
 
     /** Returns the offset that the bytes can be read from. */
@@ -34,9 +36,14 @@ final class Spill implements AutoCloseable {
                 return offset;
             }
         }
+        byte[] stored = bytes;
+        if (cipher != null) {
+            stored = Arrays.copyOf(bytes, length);
+            cipher.apply(stored, 0, length, offset);
+        }
         try {
             for (int done = 0; done < length; ) {
-                done += file().write(slice(bytes, done, length - done), offset + done);
+                done += file().write(slice(stored, done, length - done), offset + done);
             }
         } catch (IOException e) {
             throw TempFolder.failure(e);
@@ -62,6 +69,9 @@ final class Spill implements AutoCloseable {
         } catch (IOException e) {
             throw TempFolder.failure(e);
         }
+        if (cipher != null) {
+            cipher.apply(target, at, block.bytes(), block.offset());
+        }
     }
 
     synchronized long size() {
@@ -74,7 +84,7 @@ final class Spill implements AutoCloseable {
 
     private synchronized FileChannel file() throws IOException {
         if (file == null) {
-            file = folder.newChannel();
+            file = folder.newBareChannel();
         }
         return file;
     }

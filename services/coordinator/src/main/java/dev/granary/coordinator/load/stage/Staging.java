@@ -1,5 +1,6 @@
 package dev.granary.coordinator.load.stage;
 
+import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.cell.Cells;
 import org.apache.arrow.memory.BufferAllocator;
@@ -12,4 +13,5 @@ public record Staging(
         TempFolder tempFolder,
         Workers workers,
         WriteLimits limits,
-        IntervalPartitions intervals) {}
+        IntervalPartitions intervals,
+        WarehouseKeys keys) {}

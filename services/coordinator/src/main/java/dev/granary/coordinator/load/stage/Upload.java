@@ -25,6 +25,7 @@ public final class Upload implements AutoCloseable {
     private final Staging staging;
     private final TableDefinition table;
     private final ValueRules rules;
+    private final boolean encrypted;
     private final Cancellation cancellation;
     private final Destinations destinations;
     private final SegmentSender sender;
@@ -37,6 +38,7 @@ public final class Upload implements AutoCloseable {
 
     public Upload(
             Staging staging, TableDefinition table, Placement placement, ValueRules rules, Cancellation cancellation) {
+        encrypted = staging.keys().cover(table);
         this.staging = staging;
         this.table = table;
         this.rules = rules;
@@ -51,6 +53,10 @@ public final class Upload implements AutoCloseable {
 
     public TableDefinition table() {
         return table;
+    }
+
+    public boolean isEncrypted() {
+        return encrypted;
     }
 
     public RowBuffer newBuffer() {

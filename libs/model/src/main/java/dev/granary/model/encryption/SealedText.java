@@ -1,0 +1,4 @@
+package dev.granary.model.encryption;
+
+/** A secret under a {@link DataKey}, in Base64. */
+public record SealedText(String keyId, String text) {}
