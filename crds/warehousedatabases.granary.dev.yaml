@@ -398,6 +398,95 @@ spec:
                   keeps that when the operator is upgraded.
                 pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}(@sha256:[0-9a-f]{64})?$
                 type: string
+              workload:
+                description: A resource plan. The operator adds what is missing and
+                  applies changes to this spec. What SQL has changed it leaves alone,
+                  and reports in the condition InSync.
+                properties:
+                  groups:
+                    description: The consumer groups. Everyone else is in OTHER_GROUPS,
+                      which has one share unless it is listed.
+                    items:
+                      properties:
+                        activeStatements:
+                          description: How many of its statements run at a time, over
+                            all coordinators.
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          type: integer
+                        maxEstimateSeconds:
+                          description: A statement with a longer estimate is refused.
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          type: integer
+                        name:
+                          description: The group's name, in any case.
+                          pattern: ^[A-Za-z][A-Za-z0-9_]{0,127}$
+                          type: string
+                        parallelism:
+                          description: The most threads for a statement in each process.
+                          maximum: 1000000.0
+                          minimum: 1.0
+                          type: integer
+                        queueLength:
+                          description: How many more may wait; 200 if this is left
+                            out.
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          type: integer
+                        queueTimeoutSeconds:
+                          description: How long one may wait.
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          type: integer
+                        shares:
+                          default: 1
+                          description: Its part of the CPU, relative to the other
+                            groups' shares.
+                          maximum: 1000000.0
+                          minimum: 1.0
+                          type: integer
+                        switchAfterSeconds:
+                          description: How long a statement runs before switchTo applies.
+                          maximum: 1000000.0
+                          minimum: 0.0
+                          type: integer
+                        switchOnEstimate:
+                          description: Whether switchTo applies at once to a statement
+                            whose estimate is longer than switchAfterSeconds.
+                          type: boolean
+                        switchTo:
+                          description: Another group of the plan, CANCEL_SQL or KILL_SESSION.
+                          pattern: ^[A-Za-z][A-Za-z0-9_]{0,127}$
+                          type: string
+                        users:
+                          description: Its users, in any case. They need not exist
+                            yet.
+                          items:
+                            type: string
+                          maxItems: 1000
+                          type: array
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: switchTo and switchAfterSeconds go together
+                        rule: has(self.switchTo) == has(self.switchAfterSeconds)
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  plan:
+                    default: WAREHOUSE_PLAN
+                    description: The resource plan's name. It is made active when
+                      it is created.
+                    pattern: ^[A-Za-z][A-Za-z0-9_]{0,127}$
+                    type: string
+                required:
+                - groups
+                type: object
             type: object
             x-kubernetes-validations:
             - message: Normal redundancy needs at least 2 cells, and High needs 3
@@ -415,7 +504,8 @@ spec:
               conditions:
                 description: 'Ready: it answers SQL on all its data. Settled: it is
                   as the spec says, with every pod ready. Redundant: every segment
-                  has all its copies.'
+                  has all its copies. InSync, with spec.workload: the resource plan
+                  has no drift.'
                 items:
                   properties:
                     lastTransitionTime:

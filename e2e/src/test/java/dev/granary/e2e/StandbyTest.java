@@ -127,6 +127,11 @@ class StandbyTest {
         pair.awaitInSync();
         assertThat(one(west, CONTENTS)).isEqualTo("92 7005 c");
         assertThat(one(west, FROM_VIEW)).isEqualTo("7005");
+
+        east.execute(
+                "CREATE RESOURCE PLAN limited (other_groups ACTIVE 8); ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = limited");
+        awaitSame("SELECT name FROM v$rsrc_plan");
+        east.execute("ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = ''");
     }
 
     private void changesRoles() {

@@ -41,6 +41,7 @@ class AccessTest {
     static Path folder;
 
     private static ServerProcess server;
+    private static String idleSession;
 
     record Rule(String who, String privilege, String setup, String action) {
         @Override
@@ -71,6 +72,10 @@ class AccessTest {
                 GRANT RESOURCE, CREATE VIEW, CREATE MATERIALIZED VIEW, CREATE SYNONYM, CREATE DIMENSION TO owner, vault;
                 CREATE DIRECTORY files AS '.'; GRANT READ ON DIRECTORY files TO owner, vault;
                 GRANT DBA TO locked; ALTER USER locked ACCOUNT LOCK; ALTER USER vault ENABLE PROTECTION""");
+        idleSession = (String) server.client()
+                .openSession()
+                .query("SELECT sid || ',' || serial# FROM v$session WHERE sid = SYS_CONTEXT('USERENV', 'SID')")
+                .value();
         for (String owner : List.of("owner", "vault")) {
             run(owner, """
                     CREATE TABLE t (id NUMBER, n NUMBER); INSERT INTO t VALUES (1, 1); CREATE TABLE spare (id NUMBER, n NUMBER);
@@ -163,7 +168,7 @@ class AccessTest {
     }
 
     private static String fill(String text, String schema, String run) {
-        return text.replace("@", schema).replaceAll("\\$(?![a-zA-Z])", run);
+        return text.replace("IDLE_SESSION", idleSession).replace("@", schema).replaceAll("\\$(?![a-zA-Z])", run);
     }
 
     private static void expect(boolean allowed, String user, String action) {

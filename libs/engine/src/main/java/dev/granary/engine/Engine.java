@@ -1,6 +1,7 @@
 package dev.granary.engine;
 
 import dev.granary.arrow.BatchReader;
+import dev.granary.engine.schedule.Scheduler;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -42,6 +43,8 @@ public final class Engine implements AutoCloseable {
     private final EngineSettings settings;
     private final AtomicInteger streamingWrites = new AtomicInteger();
     private final Semaphore serialWrites;
+    private final Helpers helpers;
+    private final Scheduler scheduler;
     private @Nullable Engine serial;
     private final DeletedRows deletedRows = new DeletedRows(this);
 
@@ -54,6 +57,8 @@ public final class Engine implements AutoCloseable {
         this.allocator = allocator;
         this.settings = settings;
         serialWrites = new Semaphore(RowGroups.beyondLimit(settings));
+        helpers = new Helpers(this, settings.threads() - 1);
+        scheduler = new Scheduler(settings.threads(), settings.memoryBytes(), helpers::allow);
         emptySpillFolder(settings.spillFolder());
         try {
             database = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", startupOptions(settings));
@@ -97,6 +102,7 @@ public final class Engine implements AutoCloseable {
             if (fragment.parts().contains(new Fragment.AnyOrder())) {
                 session.update("SET SESSION preserve_insertion_order = false");
             }
+            session.schedule(scheduler.turnsOf(fragment, cancellation));
             return start(session, fillHoles(fragment, tables));
         } catch (RuntimeException failure) {
             session.close();
@@ -112,7 +118,9 @@ public final class Engine implements AutoCloseable {
         try {
             return session.stream(sql);
         } catch (GranaryException failure) {
-            if (failure.code() != ErrorCode.OUT_OF_MEMORY || !sorts(session, sql)) {
+            if (failure.code() == ErrorCode.OUT_OF_MEMORY && session.turns().askForRoom()) {
+                return start(session, sql);
+            } else if (failure.code() != ErrorCode.OUT_OF_MEMORY || !sorts(session, sql)) {
                 throw failure;
             }
             session.update("PRAGMA verify_parallelism");
@@ -123,6 +131,11 @@ public final class Engine implements AutoCloseable {
     static boolean sorts(EngineSession session, String sql) {
         return session.list("EXPLAIN (FORMAT JSON) " + sql, plan -> plan.getString(2)).stream()
                 .anyMatch(plan -> SORTING_OPERATOR.matcher(plan).find());
+    }
+
+    /** The CPU time that each consumer group's fragments have used. */
+    public Map<String, Long> cpuNanosByGroup() {
+        return scheduler.cpuNanos();
     }
 
     /** For the scans of one query. */
@@ -213,6 +226,8 @@ public final class Engine implements AutoCloseable {
         try (Statement statement = database.createStatement()) {
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
+            // Otherwise a helper stays with one query to the end of a scan.
+            statement.execute("SET GLOBAL scheduler_process_partial = true");
             statement.execute("SET GLOBAL disabled_optimizers = '" + FAULTY_OPTIMIZERS + "'");
             if (settings.encrypts()) {
                 EngineKeys.enable(statement);
@@ -238,6 +253,8 @@ public final class Engine implements AutoCloseable {
     /** The instance lives on until the last of its readers is closed. */
     @Override
     public synchronized void close() {
+        scheduler.close();
+        helpers.close();
         if (serial != null) {
             serial.close();
         }

@@ -1,6 +1,7 @@
 package dev.granary.engine;
 
 import dev.granary.arrow.BatchReader;
+import dev.granary.engine.schedule.Turns;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -25,6 +26,7 @@ final class EngineSession implements AutoCloseable {
     private final List<ExportedRows> inputs = new ArrayList<>();
 
     private boolean hasKeys;
+    private Turns turns = Turns.FREE;
 
     interface RowMapper<T> {
         T map(ResultSet row) throws SQLException;
@@ -39,6 +41,15 @@ final class EngineSession implements AutoCloseable {
 
     DuckDBConnection connection() {
         return connection;
+    }
+
+    /** Has its query run in these turns, which end when it is closed. */
+    void schedule(Turns given) {
+        turns = given;
+    }
+
+    Turns turns() {
+        return turns;
     }
 
     /** Makes rows available for one scan. */
@@ -72,8 +83,12 @@ final class EngineSession implements AutoCloseable {
     }
 
     /** Starts a query, whose reader closes this session. */
-    @SuppressWarnings("StreamResourceLeak") // The connection closes its statements.
     BatchReader stream(String sql) {
+        return turns.take(() -> open(sql));
+    }
+
+    @SuppressWarnings("StreamResourceLeak") // The connection closes its statements.
+    private BatchReader open(String sql) {
         try {
             DuckDBResultSet result =
                     (DuckDBResultSet) connection.createStatement().executeQuery(prepared(sql));
@@ -129,6 +144,7 @@ final class EngineSession implements AutoCloseable {
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
         } finally {
+            turns.close();
             inputs.forEach(ExportedRows::release);
         }
     }

@@ -43,6 +43,10 @@ final class ResultReader extends BatchReader {
             throw failure;
         }
         session.throwIfCancelled();
+        return session.turns().take(this::fetch);
+    }
+
+    private boolean fetch() {
         try {
             return batches.loadNextBatch();
         } catch (IOException engineFailure) {

@@ -12,7 +12,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A new warehouse of the same size and version as another, without its initial SQL or its public address. */
+/** A new warehouse of the same size and version as another, without its initial SQL, its resource plan or its public address. */
 public final class Likeness {
     private Likeness() {}
 
@@ -43,6 +43,7 @@ public final class Likeness {
                 tls,
                 spec.encryption(),
                 spec.networkPolicy(),
+                null,
                 null));
         return likeness;
     }

@@ -2,6 +2,8 @@ package dev.granary.operator.warehouse;
 
 import dev.granary.client.GranaryClient;
 import dev.granary.client.StorageClient;
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.Member.State;
 import dev.granary.operator.guard.api.DataGuardStandby;
 import dev.granary.operator.job.Restores;
@@ -14,6 +16,7 @@ import dev.granary.operator.status.StatusUpdate;
 import dev.granary.operator.warehouse.api.WarehouseDatabase;
 import dev.granary.operator.warehouse.api.WarehouseSpec;
 import dev.granary.operator.warehouse.api.WarehouseStatus;
+import dev.granary.operator.warehouse.api.WorkloadSpec;
 import dev.granary.operator.warehouse.objects.Image;
 import dev.granary.operator.warehouse.objects.Names;
 import dev.granary.operator.warehouse.objects.PodTemplates;
@@ -31,10 +34,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over one warehouse. It takes the steps that are safe now, waits for nothing, and remembers nothing. */
 final class Reconciliation {
     private static final Duration STORAGE_TIMEOUT = Duration.ofSeconds(20);
+    private static final int MAX_DRIFT = 10;
     private static final Duration WHILE_CHANGING = Duration.ofSeconds(3);
 
     private final Instant now = Instant.now();
@@ -52,6 +58,7 @@ final class Reconciliation {
     private final Image image;
     private Contact contact = Contact.none("The Secrets are not in order");
     private boolean initialized;
+    private @Nullable List<String> drift;
 
     Reconciliation(WarehouseDatabase warehouse, Context<WarehouseDatabase> context, Image operatorsImage) {
         this.warehouse = warehouse;
@@ -112,6 +119,7 @@ final class Reconciliation {
         if (report != null) {
             findings.attempt("RedundancyRefused", () -> keepRedundancy(storage, report));
             findings.attempt("InitialSqlFailed", () -> initialize(client, report));
+            findings.attempt("WorkloadRefused", () -> keepWorkload(client.withTimeout(STORAGE_TIMEOUT)));
         }
         CellScaling scaling = new CellScaling(names, spec.cells().count(), observed, report);
         WarehousePods pods =
@@ -154,6 +162,28 @@ final class Reconciliation {
         initialized = true;
     }
 
+    /** A warehouse that is to be restored, or to follow its standby, must stay empty. */
+    private void keepWorkload(GranaryClient client) {
+        WorkloadSpec workload = spec.workload();
+        if (workload == null
+                || !initialized
+                || Restores.awaited(kubernetes, names).isPresent()
+                || (hasStandby()
+                        && client.query("SELECT 1 FROM dba_tables WHERE ROWNUM = 1")
+                                .rows()
+                                .isEmpty())) {
+            return;
+        }
+        try {
+            drift = WorkloadUpkeep.run(client, workload);
+        } catch (GranaryException failure) {
+            if (failure.code() != ErrorCode.READ_ONLY_STANDBY) {
+                throw failure;
+            }
+            drift = List.of("The plan is not as the spec says, and a standby cannot change it");
+        }
+    }
+
     private boolean hasStandby() {
         return kubernetes.resources(DataGuardStandby.class).inNamespace(names.namespace()).list().getItems().stream()
                 .anyMatch(standby -> standby.getSpec().primary().equals(names.warehouse()) && standby.hasJoined());
@@ -169,6 +199,17 @@ final class Reconciliation {
         WarehouseStatus before = warehouse.getStatus();
         Conditions conditions = new Conditions(warehouse, before == null ? List.of() : before.conditions());
         Health.describe(contact, initialized, findings, conditions);
+        if (drift != null) {
+            conditions.set(
+                    WarehouseStatus.IN_SYNC,
+                    drift.isEmpty(),
+                    drift.isEmpty() ? "NoDrift" : "Drift",
+                    drift.isEmpty()
+                            ? "The resource plan has no drift"
+                            : drift.stream().limit(MAX_DRIFT).collect(Collectors.joining(". ")));
+        } else if (spec.workload() != null) {
+            conditions.unknown(WarehouseStatus.IN_SYNC, "NotCompared");
+        }
         WarehouseStatus status = new WarehouseStatus(
                 warehouse.getMetadata().getGeneration(),
                 conditions.list(),

@@ -131,7 +131,7 @@ public final class CellHost implements AutoCloseable {
             List<BindableService> services = List.of(
                     service,
                     new IndexService(service, store, workers, closing),
-                    new WorkService(service, cache),
+                    new WorkService(service, cache, engine, failureGroup),
                     new ReplicaService(service, store, peers, engine, disk));
             ServiceServer server =
                     ServiceServer.start(addressOf(settings.listen().or(settings::network), i), services, secret);

@@ -2,6 +2,7 @@ package dev.granary.cell;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.granary.cell.cache.FlashCache;
+import dev.granary.engine.Engine;
 import dev.granary.model.placement.CellWork;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.codec.ModelCodec;
@@ -14,8 +15,12 @@ import java.lang.management.ManagementFactory;
 final class WorkService extends WorkServiceGrpc.WorkServiceImplBase {
     private final CellService calls;
     private final FlashCache cache;
+    private final Engine engine;
+    private final String engineId;
 
-    WorkService(CellService calls, FlashCache cache) {
+    WorkService(CellService calls, FlashCache cache, Engine engine, String engineId) {
+        this.engine = engine;
+        this.engineId = engineId;
         this.calls = calls;
         this.cache = cache;
     }
@@ -29,6 +34,8 @@ final class WorkService extends WorkServiceGrpc.WorkServiceImplBase {
             CellWork work = calls.totals().with(cpuNanos, cache.bytes());
             return WorkWire.WorkReply.newBuilder()
                     .setWork(ModelCodec.encode(work))
+                    .setEngineId(engineId)
+                    .putAllCpuNanosByGroup(engine.cpuNanosByGroup())
                     .build();
         });
     }

@@ -56,6 +56,7 @@ import dev.granary.coordinator.statement.StatementRunner;
 import dev.granary.coordinator.statistics.GatherStatistics;
 import dev.granary.coordinator.system.SystemViewSource;
 import dev.granary.coordinator.transport.CommitChecker;
+import dev.granary.coordinator.workload.ResourceManager;
 import dev.granary.engine.Engine;
 import dev.granary.engine.EngineSettings;
 import dev.granary.model.catalog.ObjectName;
@@ -75,6 +76,7 @@ import dev.granary.protocol.guard.GuardClient;
 import dev.granary.protocol.job.JobClient;
 import dev.granary.protocol.lifecycle.FileLease;
 import dev.granary.protocol.lifecycle.LifecycleClient;
+import dev.granary.protocol.workload.WorkloadClient;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.ext.web.Router;
@@ -111,6 +113,7 @@ public final class Coordinator implements AutoCloseable {
     private final SetAsideFiles setAside;
     private final RestApi api;
     private final AuditTrail audit;
+    private final ResourceManager resources;
     private final Features features = new Features();
     private final WorkClient cellWork;
     private final RestartWait served;
@@ -130,6 +133,7 @@ public final class Coordinator implements AutoCloseable {
             Catalog catalog,
             LifecycleClient lifecycle,
             AuditClient auditClient,
+            WorkloadClient workload,
             Channels channels,
             BufferAllocator allocator,
             MeterRegistry meters) {
@@ -177,13 +181,15 @@ public final class Coordinator implements AutoCloseable {
                 security.linkHosts(),
                 keys,
                 new TempFolder(folder.resolve("links"), encrypts));
-        statements = new StatementRunner(stages, writePath, router, lifecycle, features, links, audit);
-        background.execute(() -> warmUp(statements));
-
         Sessions.Limits limits = new Sessions.Limits(settings.maxSessions(), settings.sessionIdleTimeout(), BUSY_WAIT);
         FileLease lease = new FileLease(lifecycle::renew, System::nanoTime);
         background.execute(lease::keepRenewed);
         sessions = new Sessions(catalog, cells, lease::pin, limits, System::nanoTime);
+        resources = new ResourceManager(sessions, workload, engine);
+        resources.addTo(features);
+        statements = new StatementRunner(stages, writePath, router, lifecycle, features, links, audit, resources);
+        background.execute(() -> warmUp(statements));
+
         background.scheduleWithFixedDelay(sessions::expireIdle, 1, 1, TimeUnit.SECONDS);
         refresh = new BackgroundRefresh(features.views(), catalog, sessions, statements);
         compactor = new Compactor(new Transaction(catalog, cells, lease::pin), rewriter::rewrite, meters);
@@ -223,7 +229,7 @@ public final class Coordinator implements AutoCloseable {
     /** Adds the REST API to the router, and returns once users can log in, which needs the catalog. */
     @SuppressWarnings("FutureReturnValueIgnored") // The periodic task runs until close, and throws nothing.
     public void serve(Router router, StorageClient storage, GuardClient guard, JobClient jobs) {
-        new SystemViewSource(sessions.monitor(), storage, cellWork, guard).addTo(features);
+        new SystemViewSource(sessions.monitor(), storage, cellWork, guard, resources).addTo(features);
         api.mount(router);
         api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
@@ -263,6 +269,7 @@ public final class Coordinator implements AutoCloseable {
         refresh.close();
         background.shutdownNow();
         sessions.closeAll();
+        resources.close();
         audit.close();
         sequences.close();
         writePath.close();

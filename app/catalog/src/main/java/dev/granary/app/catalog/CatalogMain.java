@@ -10,6 +10,7 @@ import dev.granary.catalog.lock.LockService;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.catalog.replica.ReplicaSettings;
 import dev.granary.catalog.replica.StorageService;
+import dev.granary.catalog.workload.WorkloadService;
 import dev.granary.host.Host;
 import dev.granary.host.Settings;
 import dev.granary.protocol.channel.Channels;
@@ -55,6 +56,7 @@ public final class CatalogMain {
                         storage,
                         lifecycle,
                         new FeedService(log),
+                        new WorkloadService(WorkloadService.RESTART_GRACE, System::nanoTime),
                         host.keep(new AuditService(
                                 host.data().subfolder("catalog"), settings.auditRetention(), settings.auditMaxBytes())),
                         guard.service(),

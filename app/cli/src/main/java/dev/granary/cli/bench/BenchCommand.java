@@ -18,7 +18,8 @@ import picocli.CommandLine.Command;
             GridCommand.class,
             CompressionCommand.class,
             PartitionsCommand.class,
-            PoliciesCommand.class
+            PoliciesCommand.class,
+            WorkloadCommand.class
         },
         footer = {"  granary bench tpch --scale 1"})
 public final class BenchCommand {}

@@ -13,6 +13,7 @@ import dev.granary.protocol.channel.RestartWait;
 import dev.granary.protocol.guard.GuardClient;
 import dev.granary.protocol.job.JobClient;
 import dev.granary.protocol.lifecycle.LifecycleClient;
+import dev.granary.protocol.workload.WorkloadClient;
 import io.grpc.Channel;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import org.apache.arrow.memory.RootAllocator;
@@ -46,6 +47,7 @@ public final class CoordinatorMain {
                 catalog,
                 new LifecycleClient(toCatalog, restart),
                 new AuditClient(toCatalog),
+                new WorkloadClient(toCatalog),
                 channels,
                 new RootAllocator(),
                 host.meters()));

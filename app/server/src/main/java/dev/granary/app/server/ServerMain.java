@@ -12,6 +12,7 @@ import dev.granary.catalog.lock.LockService;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.catalog.replica.ReplicaSettings;
 import dev.granary.catalog.replica.StorageService;
+import dev.granary.catalog.workload.WorkloadService;
 import dev.granary.cell.CellHost;
 import dev.granary.cell.CellSettings;
 import dev.granary.coordinator.Coordinator;
@@ -31,6 +32,7 @@ import dev.granary.protocol.encryption.KeyFile;
 import dev.granary.protocol.guard.GuardClient;
 import dev.granary.protocol.job.JobClient;
 import dev.granary.protocol.lifecycle.LifecycleClient;
+import dev.granary.protocol.workload.WorkloadClient;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.time.Duration;
 import java.util.Optional;
@@ -79,6 +81,7 @@ public final class ServerMain {
                 storage,
                 lifecycleService,
                 new FeedService(log),
+                new WorkloadService(Duration.ZERO, System::nanoTime),
                 host.keep(new AuditService(
                         host.data().subfolder("catalog"), settings.auditRetention(), settings.auditMaxBytes())),
                 guard.service(),
@@ -127,6 +130,7 @@ public final class ServerMain {
                 catalog,
                 lifecycle,
                 new AuditClient(channels.to(catalogServer.address())),
+                new WorkloadClient(channels.to(catalogServer.address())),
                 channels,
                 new RootAllocator(),
                 host.meters()));

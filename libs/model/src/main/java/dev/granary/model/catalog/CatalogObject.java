@@ -12,6 +12,7 @@ public sealed interface CatalogObject
                 KeyRing,
                 MaterializedView,
                 ObjectGrants,
+                ResourceRules,
                 Sequence,
                 StagedFile,
                 Synonym,
@@ -36,6 +37,7 @@ public sealed interface CatalogObject
         GRANTEE,
         GRANTS,
         POLICIES,
+        RESOURCE_RULES,
         CONTEXT
     }
 

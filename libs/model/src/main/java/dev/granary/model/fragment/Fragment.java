@@ -1,9 +1,11 @@
 package dev.granary.model.fragment;
 
 import dev.granary.model.placement.CellInfo;
+import dev.granary.model.workload.Share;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query in the engine's SQL, for one cell or the coordinator to run. Its text has holes where the runner puts a
@@ -11,8 +13,13 @@ import java.util.Set;
  *
  * @param javaCalls the Java functions that the text calls, for the runner to register
  * @param lenders by segment id, where to borrow its file. A read takes all its segments from loans, or none
+ * @param share null for work that runs at once, outside every consumer group
  */
-public record Fragment(List<Part> parts, Set<JavaCall> javaCalls, Map<String, CellInfo> lenders) {
+public record Fragment(
+        List<Part> parts,
+        Set<JavaCall> javaCalls,
+        Map<String, CellInfo> lenders,
+        @Nullable Share share) {
     public sealed interface Part permits Text, Input, TableRead, AnyOrder {}
 
     public record Text(String sql) implements Part {}
@@ -31,6 +38,14 @@ public record Fragment(List<Part> parts, Set<JavaCall> javaCalls, Map<String, Ce
 
     public Fragment(List<Part> parts, Set<JavaCall> javaCalls) {
         this(parts, javaCalls, Map.of());
+    }
+
+    public Fragment(List<Part> parts, Set<JavaCall> javaCalls, Map<String, CellInfo> lenders) {
+        this(parts, javaCalls, lenders, null);
+    }
+
+    public Fragment with(@Nullable Share given) {
+        return new Fragment(parts, javaCalls, lenders, given);
     }
 
     public boolean borrows(TableRead read) {

@@ -3,6 +3,7 @@ package dev.granary.model.redo;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.ResourceRules;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -20,6 +21,19 @@ public sealed interface ObjectChange extends Change {
                 throw new GranaryException(ErrorCode.NAME_IN_USE, "The name " + object.name() + " is already in use");
             }
             return snapshot.withObject(object);
+        }
+    }
+
+    /** Takes the place of the version before it. */
+    record PutResourceRules(ResourceRules rules) implements ObjectChange {
+        @Override
+        public Snapshot applyTo(Snapshot snapshot) {
+            if (ResourceRules.of(snapshot).version() != rules.version() - 1) {
+                throw new GranaryException(
+                        ErrorCode.CONCURRENT_CHANGE,
+                        "Another session changed the consumer groups or plans meanwhile; start again");
+            }
+            return snapshot.withObject(rules);
         }
     }
 

@@ -12,6 +12,7 @@ import dev.granary.model.fragment.TableRead.SegmentFile;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.type.PhysicalType;
+import dev.granary.model.workload.Share;
 import dev.granary.protocol.wire.CellWire;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Fragments as protocol buffers. Every query sends one, and as JSON a long segment list would cost milliseconds. */
 public final class FragmentWire {
@@ -48,7 +50,31 @@ public final class FragmentWire {
                     .setResult(encode(call.result()))
                     .setConstants(call.constants()));
         }
+        for (Share share = fragment.share(); share != null; ) {
+            Share.Demotion demotion = share.demotion();
+            request.addShares(CellWire.GroupShare.newBuilder()
+                    .setStatement(share.statement())
+                    .setGroup(share.group())
+                    .setPercent(share.percent())
+                    .setDegree(share.degree())
+                    .setLastsMillis(demotion == null ? 0 : demotion.afterMillis()));
+            share = demotion == null ? null : demotion.to();
+        }
         return request.putAllLenders(encodeLenders(fragment.lenders()));
+    }
+
+    private static @Nullable Share decodeShares(List<CellWire.GroupShare> shares) {
+        if (shares.isEmpty()) {
+            return null;
+        }
+        CellWire.GroupShare first = shares.get(0);
+        Share next = decodeShares(shares.subList(1, shares.size()));
+        return new Share(
+                first.getStatement(),
+                first.getGroup(),
+                first.getPercent(),
+                first.getDegree(),
+                next == null ? null : new Share.Demotion(first.getLastsMillis(), next));
     }
 
     static Map<String, CellWire.Lender> encodeLenders(Map<String, CellInfo> lenders) {
@@ -130,7 +156,8 @@ public final class FragmentWire {
                     decode(call.getResult()),
                     call.getConstants()));
         }
-        return new Fragment(parts, calls, decodeLenders(request.getLendersMap()));
+        return new Fragment(
+                parts, calls, decodeLenders(request.getLendersMap()), decodeShares(request.getSharesList()));
     }
 
     public static TableRead decode(CellWire.TableRead wire, Function<CellWire.Deletions, DeletionVector> vectors) {

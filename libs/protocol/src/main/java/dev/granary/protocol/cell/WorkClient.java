@@ -1,5 +1,6 @@
 package dev.granary.protocol.cell;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.granary.model.placement.CellInfo;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** Asks cells for their totals. */
 public final class WorkClient {
@@ -26,6 +28,21 @@ public final class WorkClient {
 
     /** Asks all at once. A cell that does not answer in time is left out. */
     public Map<CellInfo, CellWork> report(List<CellInfo> cells) {
+        return Map.copyOf(
+                Maps.transformValues(ask(cells), reply -> ModelCodec.decode(reply.getWork(), CellWork.class)));
+    }
+
+    /** What each consumer group has used of the cells that answer. */
+    public Map<String, Long> cpuNanosByGroup(List<CellInfo> cells) {
+        return ask(cells).values().stream()
+                .collect(Collectors.toMap(WorkWire.WorkReply::getEngineId, reply -> reply, (one, same) -> one))
+                .values()
+                .stream()
+                .flatMap(reply -> reply.getCpuNanosByGroupMap().entrySet().stream())
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
+    }
+
+    private Map<CellInfo, WorkWire.WorkReply> ask(List<CellInfo> cells) {
         Map<CellInfo, Future<WorkWire.WorkReply>> calls = new HashMap<>();
         for (CellInfo cell : cells) {
             calls.put(
@@ -36,10 +53,10 @@ public final class WorkClient {
                                     .setCellId(cell.id())
                                     .build()));
         }
-        Map<CellInfo, CellWork> answers = new HashMap<>();
+        Map<CellInfo, WorkWire.WorkReply> answers = new HashMap<>();
         calls.forEach((cell, call) -> {
             try {
-                answers.put(cell, ModelCodec.decode(Futures.getUnchecked(call).getWork(), CellWork.class));
+                answers.put(cell, Futures.getUnchecked(call));
             } catch (UncheckedExecutionException down) {
                 // That it is down is the answer.
             }

@@ -8,6 +8,7 @@ import dev.granary.model.catalog.ApplicationContext;
 import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.ObjectGrants;
+import dev.granary.model.catalog.ResourceRules;
 import dev.granary.model.catalog.TablePolicies;
 import dev.granary.model.encryption.DataKey;
 import dev.granary.model.encryption.Encryption;
@@ -35,6 +36,7 @@ final class FormatFinder extends JsonGeneratorDelegate {
             SealedText.class,
             Grantee.class,
             ObjectGrants.class,
+            ResourceRules.class,
             TablePolicies.class);
 
     private static final ClassValue<Integer> FORMATS = new ClassValue<>() {

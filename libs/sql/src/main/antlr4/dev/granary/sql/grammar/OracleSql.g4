@@ -4,7 +4,7 @@ options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
 import Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Encryption, Tokens;
+    Security, Encryption, Workload, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -40,6 +40,7 @@ statement
     | viewStatement                                                                             # defineView
     | securityStatement                                                                         # secure
     | keyStatement                                                                              # setKey
+    | workloadStatement                                                                         # manageWorkload
     ;
 
 setting : name = identifier '=' (STRING | TRUE | FALSE | CHAR | NUMBER_LITERAL | word = identifier) ;
@@ -167,6 +168,7 @@ nonReserved
     | YEAR | ZONE | OF | SCN | ANALYZE
     | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
+    | workloadWord
     ;
 
 ADVANCED : 'ADVANCED'; ALL : 'ALL'; ALTER : 'ALTER'; AND : 'AND'; ANY : 'ANY'; APPLY : 'APPLY'; ARCHIVE : 'ARCHIVE';

@@ -43,6 +43,7 @@ import dev.granary.sql.grammar.OracleSqlParser.IdentifierListContext;
 import dev.granary.sql.grammar.OracleSqlParser.InsertContext;
 import dev.granary.sql.grammar.OracleSqlParser.LockPartitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.MaintainPartitionsContext;
+import dev.granary.sql.grammar.OracleSqlParser.ManageWorkloadContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
@@ -52,6 +53,7 @@ import dev.granary.sql.grammar.OracleSqlParser.SetKeyContext;
 import dev.granary.sql.grammar.OracleSqlParser.SetResumableContext;
 import dev.granary.sql.grammar.OracleSqlParser.SettingContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
+import dev.granary.sql.grammar.OracleSqlParser.StopSessionContext;
 import dev.granary.sql.grammar.OracleSqlParser.TruncateTableContext;
 import dev.granary.sql.mview.ViewShape;
 import dev.granary.sql.parse.Hints;
@@ -94,7 +96,7 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     public Statement bind(SqlText text, Runnable beforeDdl) {
         StatementContext statement = SqlParser.statement(text);
         parsed = statement;
-        if (Footprints.defines(statement)) {
+        if (Footprints.defines(statement) && !(StatementRules.kindOf(statement) instanceof StopSessionContext)) {
             beforeDdl.run();
         }
         binding.numberParameters(statement);
@@ -197,6 +199,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitSecure(SecureContext node) {
         return node.securityStatement().accept(new SecurityBinder(binding));
+    }
+
+    @Override
+    public Statement visitManageWorkload(ManageWorkloadContext node) {
+        return node.workloadStatement().accept(new WorkloadBinder(snapshot));
     }
 
     @Override

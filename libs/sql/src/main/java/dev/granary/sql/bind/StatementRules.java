@@ -52,6 +52,8 @@ import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.model.security.SystemPrivilege;
+import dev.granary.sql.grammar.OracleSqlParser.ActivatePlanContext;
+import dev.granary.sql.grammar.OracleSqlParser.AlterConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDataFileContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDefinitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterExternalTableContext;
@@ -68,6 +70,7 @@ import dev.granary.sql.grammar.OracleSqlParser.AssignmentsContext;
 import dev.granary.sql.grammar.OracleSqlParser.ColumnReferenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommentOnContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommitContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateContextContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDirectoryContext;
@@ -76,6 +79,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMaskContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMaterializedViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreatePolicyContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateResourcePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateRoleContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSequenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSynonymContext;
@@ -87,6 +91,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateViewLogContext;
 import dev.granary.sql.grammar.OracleSqlParser.DeleteRowsContext;
 import dev.granary.sql.grammar.OracleSqlParser.DescribeStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.DmlTargetContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropContextContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDirectoryContext;
@@ -95,6 +100,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DropLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropMaterializedViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPartitionsContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPolicyContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropResourcePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropRoleContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropSequenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropSynonymContext;
@@ -130,6 +136,7 @@ import dev.granary.sql.grammar.OracleSqlParser.RollbackContext;
 import dev.granary.sql.grammar.OracleSqlParser.RollbackToSavepointContext;
 import dev.granary.sql.grammar.OracleSqlParser.SavepointContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
+import dev.granary.sql.grammar.OracleSqlParser.StopSessionContext;
 import dev.granary.sql.grammar.OracleSqlParser.TableNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.TruncatePartitionsContext;
 import dev.granary.sql.grammar.OracleSqlParser.TruncateTableContext;
@@ -304,6 +311,14 @@ final class StatementRules {
         needs(ALTER_TABLESPACE, AlterTablespaceContext.class, AlterDataFileContext.class);
         needs(SystemPrivilege.ADMINISTER_KEY_MANAGEMENT, KeyStatementContext.class);
         needs(DROP_TABLESPACE, DropTablespaceContext.class);
+        needs(
+                SystemPrivilege.ADMINISTER_RESOURCE_MANAGER,
+                CreateConsumerGroupContext.class,
+                AlterConsumerGroupContext.class,
+                DropConsumerGroupContext.class,
+                CreateResourcePlanContext.class,
+                DropResourcePlanContext.class);
+        needs(SystemPrivilege.ALTER_SYSTEM, ActivatePlanContext.class, StopSessionContext.class);
         needs(CREATE_USER, CreateUserContext.class);
         needs(DROP_USER, DropUserContext.class);
         needs(CREATE_ROLE, CreateRoleContext.class);

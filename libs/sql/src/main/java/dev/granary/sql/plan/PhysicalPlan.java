@@ -18,8 +18,10 @@ import dev.granary.sql.split.JoinPruning;
 import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
 import dev.granary.sql.split.Splitter;
+import dev.granary.sql.split.TimeEstimate;
 import dev.granary.sql.star.StarJoins;
 import dev.granary.sql.statement.QueryPlan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,8 @@ public final class PhysicalPlan {
     private final List<RelNode> edges;
     private final List<ObjectName> views;
     private final List<String> notes;
+    private final Function<Evaluator, Duration> estimator;
+    private @Nullable Duration estimate;
 
     /** For a query without joins. */
     public PhysicalPlan(
@@ -101,6 +105,7 @@ public final class PhysicalPlan {
         this.scans = Stream.concat(found.stream().map(locations::choiceOf), counts.counted().stream())
                 .toList();
         locations.arrange(found, settings);
+        this.estimator = values -> TimeEstimate.of(logical, new RowEstimates(state.snapshot(), locations, values));
         this.placed = new Splitter(
                         locations, new RowEstimates(state.snapshot(), locations, evaluator), evaluator, settings)
                 .split(logical);
@@ -126,6 +131,14 @@ public final class PhysicalPlan {
 
     public List<ScanChoice> scans() {
         return scans;
+    }
+
+    /** Roughly how long it would take on one core. The evaluator is that of the execution which asks. */
+    public synchronized Duration estimatedTime(Evaluator values) {
+        if (estimate == null) {
+            estimate = estimator.apply(values);
+        }
+        return estimate;
     }
 
     /** The materialized views that stand in for tables of the query. */

@@ -3,6 +3,7 @@ package dev.granary.sql.system;
 import dev.granary.model.guard.GuardStatus;
 import dev.granary.model.placement.CellWork;
 import dev.granary.model.placement.StorageReport;
+import dev.granary.model.workload.Load;
 import dev.granary.sql.session.Resumable;
 import java.time.Instant;
 import java.util.List;
@@ -27,7 +28,9 @@ public interface Activity {
             @Nullable String previousSqlId,
             Map<Statistic, Long> statistics,
             @Nullable Resumable resumable,
-            @Nullable Suspension suspension) {}
+            @Nullable Suspension suspension,
+            long serial,
+            Load.@Nullable Standing standing) {}
 
     /** A wait for space, which is over once it has a time of resumption. */
     record Suspension(Instant suspended, @Nullable Instant resumed, int errorNumber, String error) {}
@@ -60,4 +63,10 @@ public interface Activity {
     List<CellState> cells();
 
     GuardStatus guard();
+
+    /** Of every coordinator that answers. */
+    List<Load> loads();
+
+    /** What each consumer group has used of the cells. */
+    Map<String, Long> cellCpuNanos();
 }

@@ -1,5 +1,6 @@
 package dev.granary.sql.system;
 
+import dev.granary.model.catalog.ResourceRules;
 import dev.granary.model.placement.CellWork;
 import dev.granary.sql.parse.Redaction;
 import dev.granary.sql.session.Resumable;
@@ -29,6 +30,8 @@ final class PerformanceViews {
 
     private record Count(long sid, Statistic statistic, long value) {}
 
+    private record Row(SessionState session, String usualGroup) {}
+
     private record Waiter(SessionState session, Resumable resumable) {}
 
     private PerformanceViews() {}
@@ -51,7 +54,16 @@ final class PerformanceViews {
                         .number("CLASS", statistic -> statistic.oracleClass),
                 sessionCounts("V$SESSTAT", PerformanceViews::counts),
                 sessionCounts("V$MYSTAT", facts -> counts(facts).filter(count -> count.sid() == facts.sid())),
-                sessions(),
+                WorkloadViews.withStanding(
+                        sessions()
+                                .from(
+                                        (facts, session) -> new Row(
+                                                session,
+                                                ResourceRules.of(facts.snapshot())
+                                                        .groupOf(session.user())),
+                                        Row::session),
+                        row -> row.session.standing(),
+                        Row::usualGroup),
                 statements(),
                 cells(),
                 resumable,
@@ -74,7 +86,7 @@ final class PerformanceViews {
     private static SystemView<SessionState> sessions() {
         return new SystemView<SessionState>("V$SESSION", facts -> facts.sessions())
                 .number("SID", SessionState::sid)
-                .number("SERIAL#", session -> 1)
+                .number("SERIAL#", SessionState::serial)
                 .text("USERNAME", SessionState::user)
                 .text("SCHEMANAME", SessionState::user)
                 .flag("STATUS", SessionState::active, "ACTIVE", "INACTIVE")
@@ -95,6 +107,8 @@ final class PerformanceViews {
     private static @Nullable String event(SessionState session) {
         if (isSuspended(session)) {
             return "statement suspended, wait error to be cleared";
+        } else if (WorkloadViews.isQueued(session.standing())) {
+            return WorkloadViews.QUEUE_EVENT;
         }
         return session.active() ? null : "SQL*Net message from client";
     }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -78,6 +79,17 @@ public final class SystemView<R> {
     /** The same view under another name. */
     SystemView<R> as(String otherName) {
         return new SystemView<>(otherName, rows, fields);
+    }
+
+    /** The same columns over rows that hold more, from which further columns can be read. */
+    <W> SystemView<W> from(BiFunction<Facts, R, W> widen, Function<W, R> narrow) {
+        return new SystemView<>(
+                name,
+                facts -> rows.apply(facts).map(row -> widen.apply(facts, row)),
+                fields.stream()
+                        .map(field -> new Field<W>(
+                                field.name(), field.type(), field.value().compose(narrow)))
+                        .toList());
     }
 
     /** The USER_ form: only the user's own rows, and without the first column, which says whose they are. */

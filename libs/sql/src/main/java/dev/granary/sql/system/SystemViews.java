@@ -21,7 +21,8 @@ public final class SystemViews {
                     EncryptionViews.all(),
                     SummaryViews.all(),
                     ObjectViews.all(),
-                    SecurityViews.all())
+                    SecurityViews.all(),
+                    WorkloadViews.all())
             .flatMap(List::stream)
             .collect(Collectors.toUnmodifiableMap(SystemView::name, view -> view));
 
@@ -33,7 +34,7 @@ public final class SystemViews {
 
     /** These show nothing of other users, unless to a reader with SELECT ANY DICTIONARY. */
     private static final Set<String> OPEN =
-            Set.of("V$ADVICE", "V$DATABASE", "V$MYSTAT", "V$SESSION", "V$SESSTAT", "V$SQL", "V$STATNAME");
+            Set.of("GV$SESSION", "V$ADVICE", "V$DATABASE", "V$MYSTAT", "V$SESSION", "V$SESSTAT", "V$SQL", "V$STATNAME");
 
     private SystemViews() {}
 

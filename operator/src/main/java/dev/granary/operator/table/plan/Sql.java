@@ -3,7 +3,7 @@ package dev.granary.operator.table.plan;
 import java.time.LocalDateTime;
 
 /** Spells names and values, so that no text from a spec or the dictionary can become SQL. */
-final class Sql {
+public final class Sql {
     private Sql() {}
 
     static String name(String name) {
@@ -13,7 +13,7 @@ final class Sql {
         return '"' + name + '"';
     }
 
-    static String text(String text) {
+    public static String text(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 

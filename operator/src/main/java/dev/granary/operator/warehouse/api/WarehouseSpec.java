@@ -71,4 +71,10 @@ public record WarehouseSpec(
                 "Scripts that admin runs in order, once, before a new warehouse becomes Ready. One that"
                         + " fails can be corrected; after they have all run, changes have no effect.")
         @Nullable
-        List<String> initialSql) {}
+        List<String> initialSql,
+
+        @JsonPropertyDescription(
+                "A resource plan. The operator adds what is missing and applies changes to this spec. What SQL has"
+                        + " changed it leaves alone, and reports in the condition InSync.")
+        @Nullable
+        WorkloadSpec workload) {}

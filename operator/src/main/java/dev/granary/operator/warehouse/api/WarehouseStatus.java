@@ -12,7 +12,7 @@ public record WarehouseStatus(
 
         @JsonPropertyDescription(
                 "Ready: it answers SQL on all its data. Settled: it is as the spec says, with every pod"
-                        + " ready. Redundant: every segment has all its copies.")
+                        + " ready. Redundant: every segment has all its copies. InSync, with spec.workload: the resource plan has no drift.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("Where clients in the cluster connect.")
@@ -31,4 +31,5 @@ public record WarehouseStatus(
         String cellSelector) {
 
     public static final String REDUNDANT = "Redundant";
+    public static final String IN_SYNC = "InSync";
 }

@@ -1,5 +1,6 @@
 package dev.granary.coordinator.monitor;
 
+import dev.granary.model.workload.Load;
 import dev.granary.sql.system.Activity;
 import dev.granary.sql.system.Statistic;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 
 /** Knows one coordinator's sessions, its recent statements and its totals. */
 public final class Monitor {
+    private final long serial = ThreadLocalRandom.current().nextLong(1, 1_000_000_000);
     private final AtomicLong lastSid = new AtomicLong();
     private final Map<Long, SessionActivity> sessions = new ConcurrentHashMap<>();
     private final Map<Statistic, LongAdder> totals = Stream.of(Statistic.values())
@@ -35,6 +38,15 @@ public final class Monitor {
 
     public List<Activity.SessionState> sessions() {
         return sessions.values().stream().map(SessionActivity::state).toList();
+    }
+
+    /** Tells this coordinator's sessions from those of others, and from its own before a restart. */
+    public long serial() {
+        return serial;
+    }
+
+    public List<Load.SessionLoad> loads() {
+        return sessions.values().stream().map(SessionActivity::load).toList();
     }
 
     public StatementLog statements() {

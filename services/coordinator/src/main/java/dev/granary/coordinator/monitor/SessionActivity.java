@@ -1,12 +1,18 @@
 package dev.granary.coordinator.monitor;
 
 import dev.granary.coordinator.statement.ScanStats;
+import dev.granary.model.error.Cancellation;
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
+import dev.granary.model.workload.Load;
 import dev.granary.sql.system.Activity;
 import dev.granary.sql.system.Statistic;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +28,9 @@ public final class SessionActivity {
     private Instant since = logon;
     private StatementLog.@Nullable Entry running;
     private @Nullable String previousSqlId;
+    private volatile @Nullable Supplier<Load.Standing> standing;
+    private volatile Cancellation request = new Cancellation();
+    private volatile @Nullable GranaryException stopped;
 
     SessionActivity(Monitor monitor, long sid, String user) {
         this.monitor = monitor;
@@ -35,6 +44,47 @@ public final class SessionActivity {
 
     public SpaceWait spaceWait() {
         return spaceWait;
+    }
+
+    /** Says which request the session now serves. */
+    public synchronized void serve(Cancellation next) {
+        request = next;
+        stopped = null;
+        spaceWait.serve(next);
+    }
+
+    /** Fails the statement that is running, if one is. */
+    public void stop(GranaryException reason) {
+        if (load().active()) {
+            kill(reason);
+        }
+    }
+
+    /** Fails the request, even between its statements. */
+    public void kill(GranaryException reason) {
+        stopped = reason;
+        request.cancel();
+    }
+
+    /** Why the session was stopped, if it was; whatever else then failed is only a consequence. */
+    public GranaryException explain(GranaryException failure) {
+        return failure.code() == ErrorCode.COMMIT_UNKNOWN ? failure : Objects.requireNonNullElse(stopped, failure);
+    }
+
+    /** Says where its statement stands in a consumer group, or with null, that it has left. */
+    public void stands(@Nullable Supplier<Load.Standing> now) {
+        standing = now;
+    }
+
+    public synchronized Load.SessionLoad load() {
+        Supplier<Load.Standing> known = standing;
+        return new Load.SessionLoad(
+                sid,
+                user,
+                active,
+                since.toEpochMilli(),
+                running == null ? null : running.id(),
+                known == null ? null : known.get());
     }
 
     public synchronized void count(Statistic statistic, long amount) {
@@ -88,6 +138,8 @@ public final class SessionActivity {
                 previousSqlId,
                 all,
                 spaceWait.resumable(),
-                spaceWait.suspension());
+                spaceWait.suspension(),
+                monitor.serial(),
+                load().standing());
     }
 }

@@ -8,6 +8,7 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.type.Datum;
+import dev.granary.model.workload.Share;
 import dev.granary.protocol.cell.Cells;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.emit.Stage;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +34,30 @@ public final class StageRunner {
     private final Engine engine;
     private final BufferAllocator allocator;
     private final TempFolder tempFolder;
+    private final Supplier<@Nullable Share> share;
 
     private record Run(@Nullable Consumer<TaskFigures> report, SharedRows shared, Cancellation cancellation) {}
 
     public StageRunner(Cells cells, Engine engine, BufferAllocator allocator, TempFolder tempFolder) {
+        this(cells, engine, allocator, tempFolder, () -> null);
+    }
+
+    private StageRunner(
+            Cells cells,
+            Engine engine,
+            BufferAllocator allocator,
+            TempFolder tempFolder,
+            Supplier<@Nullable Share> share) {
+        this.share = share;
         this.cells = cells;
         this.engine = engine;
         this.allocator = allocator;
         this.tempFolder = tempFolder;
+    }
+
+    /** The same for one statement, each of whose fragments runs with the share that it has by then. */
+    public StageRunner with(Supplier<@Nullable Share> current) {
+        return new StageRunner(cells, engine, allocator, tempFolder, current);
     }
 
     /** The stage starts when its rows are first asked for, and stops when they are closed. */
@@ -115,7 +133,7 @@ public final class StageRunner {
             if (first.cell() == null) {
                 Map<Integer, List<ArrowReader>> readers = new TreeMap<>();
                 inputs.forEach((id, rows) -> readers.put(id, List.of(rows)));
-                output.add(engine.execute(first.fragment(), readers, cancellation));
+                output.add(engine.execute(first.fragment().with(share.get()), readers, cancellation));
             } else {
                 startOnCells(stage, inputs, output, cancellation);
             }
@@ -144,7 +162,7 @@ public final class StageRunner {
             }
             for (Stage.Task task : stage.tasks()) {
                 CellInfo cell = Objects.requireNonNull(task.cell());
-                output.add(cells.execute(cell, task.fragment(), sent.replay(cell), cancellation));
+                output.add(cells.execute(cell, task.fragment().with(share.get()), sent.replay(cell), cancellation));
             }
         } catch (IOException failure) {
             throw TempFolder.failure(failure);

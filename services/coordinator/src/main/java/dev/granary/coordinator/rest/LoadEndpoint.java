@@ -10,6 +10,7 @@ import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.statement.Loads;
 import dev.granary.coordinator.statement.ScanStats;
 import dev.granary.coordinator.statement.StatementResult;
+import dev.granary.coordinator.workload.Admission;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -77,16 +78,19 @@ public final class LoadEndpoint {
             List<String> notes = new ArrayList<>();
             TableDefinition table =
                     loads.target(session, tableName, exchange.cancellation()).definition();
-            TableWriter.Written written = loader.load(
-                    table,
-                    session.transaction().state().placement(),
-                    List.of(new FileLoader.Source(fileName, content, notes::add)),
-                    options,
-                    column -> loads.defaultValue(session, table, column),
-                    exchange.cancellation());
-            loads.add(session, table, written.writes());
-            metrics.loaded(written.rows());
-            return new Loaded(written.rows(), notes);
+            try (Admission admission = loads.admission(session, exchange.cancellation())) {
+                admission.await();
+                TableWriter.Written written = loader.load(
+                        table,
+                        session.transaction().state().placement(),
+                        List.of(new FileLoader.Source(fileName, content, notes::add)),
+                        options,
+                        column -> loads.defaultValue(session, table, column),
+                        exchange.cancellation());
+                loads.add(session, table, written.writes());
+                metrics.loaded(written.rows());
+                return new Loaded(written.rows(), notes);
+            }
         };
         runner.run(
                 exchange,

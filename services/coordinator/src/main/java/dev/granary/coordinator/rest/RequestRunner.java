@@ -64,7 +64,7 @@ public final class RequestRunner {
                         ? sessions.single(caller)
                         : sessions.resume(sessionId, caller, exchange.cancellation());
                 Attempt attempt = key == null ? null : retries.begin(lease, key, fingerprint)) {
-            lease.session().activity().spaceWait().serve(exchange.cancellation());
+            lease.session().activity().serve(exchange.cancellation());
             if (attempt != null && attempt.isReplay()) {
                 exchange.describe("Granary-Replayed", "true");
             }
@@ -106,7 +106,7 @@ public final class RequestRunner {
                     || !Objects.equals(resumable, activity.spaceWait().resumable());
             outcome = new Outcome(result.rowsAffected(), query, rows, !query && altered);
         } catch (IOException | RuntimeException | Error failure) {
-            GranaryException error = step.locate(GranaryException.from(failure));
+            GranaryException error = step.locate(activity.explain(GranaryException.from(failure)));
             metrics.failed(System.nanoTime() - start, error.code());
             activity.end(System.nanoTime() - start, out.rowsWritten() - rowsBefore, ScanStats.NONE, true);
             throw error;

@@ -2,11 +2,13 @@ package dev.granary.coordinator.session;
 
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.monitor.SessionActivity;
+import dev.granary.model.catalog.ResourceRules;
 import dev.granary.sql.session.SessionSettings;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One user's SQL session: a transaction and the settings of ALTER SESSION. One thread uses it at a time. */
 public final class Session {
@@ -16,6 +18,7 @@ public final class Session {
     private final Map<Long, BigDecimal> lastNumbers = new HashMap<>();
     private SessionSettings settings = SessionSettings.DEFAULT;
     private List<String> transportViolations = List.of();
+    private @Nullable ResourceRules pendingArea;
 
     public Session(Caller caller, Transaction transaction, SessionActivity activity) {
         this.activity = activity;
@@ -63,6 +66,15 @@ public final class Session {
 
     public void transportViolations(List<String> found) {
         transportViolations = List.copyOf(found);
+    }
+
+    /** What DBMS_RESOURCE_MANAGER is editing in this session. */
+    public @Nullable ResourceRules pendingArea() {
+        return pendingArea;
+    }
+
+    public void pendingArea(@Nullable ResourceRules draft) {
+        pendingArea = draft;
     }
 
     public SessionSettings settings() {

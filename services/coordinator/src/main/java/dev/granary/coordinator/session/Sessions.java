@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.auth.Secrets;
 import dev.granary.coordinator.monitor.Monitor;
+import dev.granary.coordinator.monitor.SessionActivity;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -113,7 +114,20 @@ public final class Sessions {
 
     /** Cancels the session's request, if one is running, and rolls back. */
     public void close(String id, String user) {
-        Lasting lasting = find(id, user);
+        close(id, find(id, user));
+    }
+
+    /** Ends any user's session, whose request fails with this message. */
+    public void kill(SessionActivity session, String message) {
+        session.kill(new GranaryException(ErrorCode.SESSION_KILLED, message + ". Its uncommitted writes are gone"));
+        open.forEach((id, lasting) -> {
+            if (lasting.session.activity().equals(session)) {
+                close(id, lasting);
+            }
+        });
+    }
+
+    private void close(String id, Lasting lasting) {
         open.remove(id);
         lasting.closed = true;
         Cancellation running = lasting.running;
@@ -186,7 +200,7 @@ public final class Sessions {
     private static GranaryException lost() {
         return new GranaryException(
                 ErrorCode.SESSION_LOST,
-                "The session does not exist: it was closed, it was idle for too long, or the server restarted."
+                "The session does not exist: it was closed or killed, it was idle for too long, or the server restarted."
                         + " Its uncommitted writes are gone");
     }
 }

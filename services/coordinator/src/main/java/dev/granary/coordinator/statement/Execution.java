@@ -15,6 +15,8 @@ import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Transaction;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Statements.Request;
+import dev.granary.coordinator.workload.Admission;
+import dev.granary.coordinator.workload.ResourceManager;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
 import dev.granary.model.catalog.Table;
@@ -37,6 +39,7 @@ import dev.granary.sql.plan.TaskFigures;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.schema.SequenceNumbering;
 import dev.granary.sql.statement.Footprint;
+import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
 import dev.granary.sql.system.Statistic;
@@ -60,7 +63,8 @@ public final class Execution {
             LifecycleClient lifecycle,
             Features features,
             Links links,
-            AuditTrail audit) {}
+            AuditTrail audit,
+            ResourceManager resources) {}
 
     /** What was made of a query's rows, and what reading them took. */
     public record Read<T>(T value, ScanStats stats) {}
@@ -81,6 +85,7 @@ public final class Execution {
     private boolean onlyPlanned;
     private boolean trusted;
     private Footprint footprint = Footprint.NONE;
+    private Admission admission = Admission.FREE;
 
     Execution(Parts parts, Session session, Request request) {
         this(
@@ -132,6 +137,7 @@ public final class Execution {
                                     ? footprint.action() + " /* in a protected schema */"
                                     : request.text().sql());
             parts.audit().began(session.caller(), footprint, state.snapshot());
+            admit(entry.statement);
             result = parts.features().run(entry.statement, this);
             parts.audit().ended(session.caller(), footprint, null);
             return result;
@@ -148,6 +154,21 @@ public final class Execution {
                 end();
             }
         }
+    }
+
+    /** Writes queue before they take locks; any other statement when its first query has been planned. */
+    private void admit(Statement statement) {
+        admission = parts.resources().admission(session, state.snapshot(), cancellation(), footprint.hidesRows());
+        closeAtEnd(admission::close);
+        if (statement instanceof Modification
+                || statement instanceof Statement.Insert
+                || statement instanceof Statement.CreateTableAs) {
+            admission.await();
+        }
+    }
+
+    private StageRunner stages() {
+        return parts.stages().with(admission::share);
     }
 
     private PlanCache.Entry bind(Environment environment) {
@@ -183,6 +204,7 @@ public final class Execution {
     private Execution alike(Execution other) {
         other.trusted = trusted;
         other.footprint = footprint;
+        other.admission = admission;
         return other;
     }
 
@@ -311,7 +333,7 @@ public final class Execution {
                 declaredTypes,
                 cached == null ? planner.get() : cached.plan(state, declaredTypes, planner),
                 routed -> {
-                    StageRows first = parts.stages().openAhead(routed.root(), cancellation());
+                    StageRows first = stages().openAhead(routed.root(), cancellation());
                     BatchReader rows = parts.router().resumable(state, routed, first, again, cancellation());
                     return new Results.Running(query, () -> stats(routed, first), rows, this::end);
                 });
@@ -332,7 +354,7 @@ public final class Execution {
 
     private <T> Read<T> read(QueryPlan query, boolean declaredTypes, Function<StageRows, T> reader) {
         return route(query, declaredTypes, plan(query, state, declaredTypes), routed -> {
-            try (StageRows rows = parts.stages().open(routed.root(), cancellation())) {
+            try (StageRows rows = stages().open(routed.root(), cancellation())) {
                 T value = reader.apply(rows);
                 return new Read<>(value, stats(routed, rows));
             }
@@ -356,7 +378,7 @@ public final class Execution {
     List<String> analyze(QueryPlan query) {
         return route(query, false, plan(query), routed -> {
             List<TaskFigures> figures = new ArrayList<>();
-            try (StageRows rows = parts.stages().open(routed.root(), figures::add, cancellation())) {
+            try (StageRows rows = stages().open(routed.root(), figures::add, cancellation())) {
                 while (rows.loadNextBatch()) {
                     cancellation().throwIfCancelled();
                 }
@@ -420,6 +442,8 @@ public final class Execution {
             SpaceRules.requireReadable(state.snapshot(), scan.table().definition(), scan.partitions());
             parts.features().keys().requireReadable(scan.segments());
         }
+        admission.judge(() -> usual.estimatedTime(evaluator));
+        admission.await();
         return parts.router()
                 .run(
                         state,

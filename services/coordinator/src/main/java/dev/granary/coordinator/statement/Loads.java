@@ -3,6 +3,7 @@ package dev.granary.coordinator.statement;
 import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Writes;
+import dev.granary.coordinator.workload.Admission;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
@@ -12,6 +13,9 @@ import dev.granary.model.error.Cancellation;
 public interface Loads {
     /** Begins a load, and finds the table for a name that is written as in SQL. */
     Table target(Session session, String name, Cancellation cancellation);
+
+    /** The place in its consumer group of the load that has begun. */
+    Admission admission(Session session, Cancellation cancellation);
 
     ColumnDefault defaultValue(Session session, TableDefinition table, Column column);
 

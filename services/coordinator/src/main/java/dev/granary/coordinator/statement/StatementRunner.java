@@ -11,6 +11,8 @@ import dev.granary.coordinator.replica.ReadRouter;
 import dev.granary.coordinator.sequence.LoadDefaults;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Writes;
+import dev.granary.coordinator.workload.Admission;
+import dev.granary.coordinator.workload.ResourceManager;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.MaterializedView;
 import dev.granary.model.catalog.Snapshot;
@@ -57,8 +59,9 @@ public final class StatementRunner implements Statements, Loads {
             LifecycleClient lifecycle,
             Features features,
             Links links,
-            AuditTrail audit) {
-        parts = new Execution.Parts(stages, writer, router, lifecycle, features, links, audit);
+            AuditTrail audit,
+            ResourceManager resources) {
+        parts = new Execution.Parts(stages, writer, router, lifecycle, features, links, audit, resources);
     }
 
     @Override
@@ -101,6 +104,11 @@ public final class StatementRunner implements Statements, Loads {
         MaterializedView.refuseWrites(snapshot, table.definition());
         SpaceRules.requireSomeWritable(snapshot, table.definition());
         return table;
+    }
+
+    @Override
+    public Admission admission(Session session, Cancellation cancellation) {
+        return parts.resources().admission(session, session.transaction().committedSnapshot(), cancellation, false);
     }
 
     /** Runs work that is no SQL as a statement of a session. */

@@ -7,6 +7,7 @@ import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.coordinator.statement.Results;
+import dev.granary.coordinator.workload.ResourceManager;
 import dev.granary.model.catalog.View;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -19,6 +20,7 @@ import dev.granary.model.security.Rights;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
+import dev.granary.model.workload.Load;
 import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.cell.WorkClient;
 import dev.granary.protocol.guard.GuardClient;
@@ -43,8 +45,11 @@ public final class SystemViewSource implements Activity {
     private final StorageClient storage;
     private final WorkClient work;
     private final GuardClient guard;
+    private final ResourceManager resources;
 
-    public SystemViewSource(Monitor monitor, StorageClient storage, WorkClient work, GuardClient guard) {
+    public SystemViewSource(
+            Monitor monitor, StorageClient storage, WorkClient work, GuardClient guard, ResourceManager resources) {
+        this.resources = resources;
         this.guard = guard;
         this.monitor = monitor;
         this.storage = storage;
@@ -132,10 +137,25 @@ public final class SystemViewSource implements Activity {
     }
 
     @Override
-    public List<CellState> cells() {
-        List<StorageReport.Cell> cells = storage.describe().cells().stream()
+    public List<Load> loads() {
+        return resources.loads();
+    }
+
+    @Override
+    public Map<String, Long> cellCpuNanos() {
+        return work.cpuNanosByGroup(
+                members().stream().map(cell -> cell.member().cell()).toList());
+    }
+
+    private List<StorageReport.Cell> members() {
+        return storage.describe().cells().stream()
                 .filter(cell -> cell.member().state() != Member.State.DROPPED)
                 .toList();
+    }
+
+    @Override
+    public List<CellState> cells() {
+        List<StorageReport.Cell> cells = members();
         Map<CellInfo, CellWork> answers =
                 work.report(cells.stream().map(cell -> cell.member().cell()).toList());
         return cells.stream()

@@ -20,6 +20,7 @@ import dev.granary.coordinator.session.Sessions;
 import dev.granary.coordinator.session.Tables;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Loads;
+import dev.granary.coordinator.workload.Admission;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.Table;
@@ -105,6 +106,11 @@ final class RunningApi implements AutoCloseable {
     }
 
     private static final class FakeLoads implements Loads {
+        @Override
+        public Admission admission(Session session, Cancellation cancellation) {
+            return Admission.FREE;
+        }
+
         @Override
         public Table target(Session session, String name, Cancellation cancellation) {
             return session.transaction().state().snapshot().table(FakeStatements.TABLE);
