@@ -27,7 +27,7 @@ export function backups() {
         ['>Segments', backup => count(backup.segments)],
         ['>Size', backup => bytes(backup.bytes)],
         ['>Restores up to SCN', backup => backup.lastScn],
-        ['Committed', backup => time(backup.lastTime)],
+        ['Restores up to', backup => time(backup.lastTime)],
       ]),
       note(`${listing.repository}${listing.encrypted ? ', encrypted' : ''}`),
     ]),

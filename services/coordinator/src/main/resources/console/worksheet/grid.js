@@ -26,8 +26,8 @@ export function grid({ columns, rows }) {
 
   function cell(value, i) {
     if (value === null) return el(`${kinds[i]}.null`, { role: 'cell' });
-    const onclick = () => Object.assign(whole, { textContent: value, hidden: isNumeric(columns[i]) || String(value).length <= widths[i] });
-    return el(kinds[i], { role: 'cell', onclick }, String(value).slice(0, MAX_SHOWN_CHARACTERS));
+    const onclick = () => Object.assign(whole, { textContent: value, hidden: false });
+    return el(kinds[i], { role: 'cell', onclick }, String(value).slice(0, MAX_SHOWN_CHARACTERS).replace(/\r\n?|\n/g, '↵'));
   }
 
   function draw() {

@@ -193,9 +193,9 @@ class ConsoleTest {
 
         browser.type(
                 "[name=file]",
-                Files.writeString(folder.resolve("bad.csv"), "price\n1\ncheap\n")
+                Files.writeString(folder.resolve("bad.csv"), "price\n1\n\"very\ncheap\"\n")
                         .toString());
-        browser.see(CELLS, "cheap");
+        browser.see(CELLS, "very↵cheap");
         browser.click("button.primary", "Load");
         browser.see(".problem", "bad.csv, line 3, column PRICE");
     }
