@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
-import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -63,13 +63,13 @@ final class Browser implements AutoCloseable {
         return found.get(0);
     }
 
-    /** Repeats the check until it passes, and fails as it last did. */
+    /** Repeats the check until it passes, since a page may redraw or reload under it, and fails as it last did. */
     static void eventually(Runnable check) {
         for (Instant end = Instant.now().plus(LIMIT); ; LockSupport.parkNanos(POLL.toNanos())) {
             try {
                 check.run();
                 return;
-            } catch (AssertionError | StaleElementReferenceException failure) {
+            } catch (AssertionError | WebDriverException failure) {
                 if (Instant.now().isAfter(end)) {
                     throw failure;
                 }

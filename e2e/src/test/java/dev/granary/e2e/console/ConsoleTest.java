@@ -9,12 +9,15 @@ import dev.granary.client.JobsClient;
 import dev.granary.client.ServerProcess;
 import dev.granary.e2e.SharedServers;
 import dev.granary.e2e.sql.Answers;
+import dev.granary.model.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,7 +34,8 @@ class ConsoleTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
     private static final String CELLS = ".grid [role=cell]";
     private static final String EDITOR = ".editor textarea";
-    private static final String ENDLESS = "SELECT /* endless */ MAX(a.id * b.id + c.id) FROM sales a, sales b, sales c";
+    private static final String ENDLESS =
+            "SELECT /* endless */ MAX(a.id * b.id + c.id) FROM web.ids a, web.ids b, web.ids c";
 
     @TempDir
     static Path folder;
@@ -45,7 +49,7 @@ class ConsoleTest {
         browser = new Browser(folder);
         server = servers.withCells(3);
         server.client().execute("""
-                CREATE USER web IDENTIFIED BY "%1$s"; GRANT CONNECT, RESOURCE, CREATE MATERIALIZED VIEW, SELECT_CATALOG_ROLE, SYSBACKUP TO web;
+                CREATE USER web IDENTIFIED BY "%1$s"; GRANT CONNECT, RESOURCE, CREATE MATERIALIZED VIEW, SELECT_CATALOG_ROLE, SYSBACKUP, ALTER SYSTEM TO web;
                 CREATE USER web_guest IDENTIFIED BY "%1$s"; GRANT CONNECT TO web_guest;
                 CREATE TABLESPACE web_old;
                 CREATE TABLE web.sales (id NUMBER, yr NUMBER, region VARCHAR2(40))
@@ -55,6 +59,7 @@ class ConsoleTest {
                  PARTITION y1 VALUES LESS THAN (2), PARTITION y2 VALUES LESS THAN (3), PARTITION y3 VALUES LESS THAN (4));
                 INSERT INTO web.sales SELECT MOD(LEVEL * LEVEL * 7919, 1000003), MOD(LEVEL, 3), DECODE(MOD(LEVEL, 10), 0, '%2$s', 'north') FROM dual CONNECT BY LEVEL <= 9000;
                 COMMIT; ALTER TABLESPACE web_old READ ONLY;
+                CREATE TABLE web.ids AS SELECT id FROM web.sales; GRANT SELECT ON web.ids TO web_guest;
                 CREATE TABLE web.secrets AS SELECT 1 id FROM dual; GRANT SELECT ON web.secrets TO web_guest;
                 CREATE POLICY mine ON web.secrets USING (id = 2)""".formatted(PASSWORD, MARKUP));
         owner = new GranaryClient(server.url(), "web", PASSWORD);
@@ -154,6 +159,36 @@ class ConsoleTest {
         browser.press("Cancel");
         browser.see(".messages", "Cancelled");
         eventually(() -> assertThat(endlessRuns()).isEqualTo("0"));
+    }
+
+    @Test
+    void anotherUsersQueuedAndRunningStatementsAreListedAndCancelled() {
+        GranaryClient admin = server.client();
+        GranaryClient guest = new GranaryClient(server.url(), "web_guest", PASSWORD);
+        admin.execute("""
+                CREATE CONSUMER GROUP web_guests; ALTER CONSUMER GROUP web_guests ADD USER web_guest;
+                CREATE RESOURCE PLAN web_plan (web_guests ACTIVE 1); ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = web_plan""");
+        try {
+            CompletableFuture<?> running = start(guest, ENDLESS);
+            eventually(() -> assertThat(Answers.lines(
+                            admin.query("SELECT active_sessions FROM v$rsrc_consumer_group WHERE name = 'WEB_GUESTS'")))
+                    .containsExactly("1"));
+            CompletableFuture<?> queued = start(guest, "SELECT MAX(id), '" + MARKUP + "' FROM web.ids");
+            browser.press("Statements");
+            browser.see("tbody tr", "WEB_GUESTS Queued", MARKUP);
+            browser.see("tbody tr", "WEB_GUESTS Running", ENDLESS);
+            assertThat(browser.texts("tbody tr")).noneMatch(row -> row.contains("gv$session"));
+
+            browser.click("tr:has(.warn) button", "Cancel");
+            assertCancelled(queued);
+            assertThat(running).isNotDone();
+            eventually(() -> assertThat(browser.texts(".badge.warn")).isEmpty());
+            browser.click("tr:has(.good) button", "Cancel");
+            assertCancelled(running);
+        } finally {
+            admin.execute(
+                    "ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = ''; DROP RESOURCE PLAN web_plan; DROP CONSUMER GROUP web_guests");
+        }
     }
 
     @Test
@@ -292,9 +327,22 @@ class ConsoleTest {
         browser.see("fieldset:enabled", "Run");
     }
 
+    private static CompletableFuture<?> start(GranaryClient client, String sql) {
+        return CompletableFuture.runAsync(() -> client.execute(sql), work -> new Thread(work).start());
+    }
+
+    private static void assertCancelled(CompletableFuture<?> statement) {
+        assertThat(statement)
+                .failsWithin(Duration.ofMinutes(1))
+                .withThrowableThat()
+                .havingCause()
+                .hasFieldOrPropertyWithValue("code", ErrorCode.CANCELLED);
+    }
+
     private static String endlessRuns() {
         return String.valueOf(owner.query(
-                        "SELECT COUNT(*) FROM v$session JOIN v$sql USING (sql_id) WHERE sql_text = '" + ENDLESS + "'")
+                        "SELECT COUNT(*) FROM v$session WHERE sql_id IN (SELECT sql_id FROM v$sql WHERE sql_text = '"
+                                + ENDLESS + "')")
                 .value());
     }
 
