@@ -165,6 +165,18 @@
         <version>1.6.30</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.arrow</groupId>
+        <artifactId>flight-sql</artifactId>
+        <version>${arrow.version}</version>
+        <exclusions>
+          <!-- With two allocators on the class path, Arrow takes whichever it finds first. -->
+          <exclusion>
+            <groupId>org.apache.arrow</groupId>
+            <artifactId>arrow-memory-netty</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.54.1.0</version>

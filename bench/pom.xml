@@ -32,6 +32,12 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <!-- Only for the Flight benchmark's child process, which takes them from the server's folder. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-sql</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -17,7 +17,7 @@
     <test.forks>2</test.forks>
     <test.server.flags>-XX:TieredStopAtLevel=1</test.server.flags>
     <!-- Each of these starts many processes or waits for timers. They run in .ci/run, or when named with -Dtest. -->
-    <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DataFolderTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, MarkerTest, MasterKeysTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, SharedLimitsTest, StagingTest, StandbyTest, StarTest</test.slow>
+    <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DataFolderTest, FlightSqlTest, GranaryLinkTest, GridFaultTest, LargeSortTest, LifecycleTest, MarkerTest, MasterKeysTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, SharedLimitsTest, StagingTest, StandbyTest, StarTest</test.slow>
   </properties>
 
   <dependencies>
@@ -54,6 +54,22 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-sql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-sql-jdbc-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>sqlline</groupId>
+      <artifactId>sqlline</artifactId>
+      <version>1.12.0</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

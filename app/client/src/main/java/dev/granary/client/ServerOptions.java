@@ -14,6 +14,8 @@ import java.util.stream.Collectors;
 
 /** How to start a {@link ServerProcess}. The same options can start it again. */
 public final class ServerOptions {
+    private static final String FLIGHT_PORT = "granary.flight.port";
+
     final App app;
     final Path jar;
     final Path data;
@@ -34,6 +36,7 @@ public final class ServerOptions {
     public ServerOptions privately() {
         return setting(ServerProcess.CERTIFICATES, "")
                 .setting(ServerProcess.MANAGEMENT_PORT, "")
+                .setting(FLIGHT_PORT, "")
                 .setting("quarkus.shutdown.delay", "")
                 .setting("quarkus.shutdown.timeout", "");
     }
@@ -42,6 +45,10 @@ public final class ServerOptions {
     public ServerOptions port(int port) {
         this.port = port;
         return this;
+    }
+
+    public ServerOptions flightPort(int port) {
+        return setting(FLIGHT_PORT, String.valueOf(port));
     }
 
     public ServerOptions cells(int count) {

@@ -109,7 +109,7 @@ public final class Host {
         keep(() -> drain.await(Duration.ofNanos(drainEnd - System.nanoTime())));
     }
 
-    Optional<ServerKeys> clientKeys() {
+    public Optional<ServerKeys> clientKeys() {
         return clientKeys;
     }
 

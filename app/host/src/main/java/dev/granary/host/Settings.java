@@ -146,7 +146,20 @@ public final class Settings {
     }
 
     Optional<Integer> managementPort() {
-        return read("granary.management.port", "a port from 1 to 65535", text -> {
+        return port("granary.management.port");
+    }
+
+    /** Where Flight SQL is served, if at all: on the same interfaces as HTTP. */
+    public Optional<Address.Network> flightAddress() {
+        return port("granary.flight.port")
+                .map(port -> new Address.Network(
+                        config.getOptionalValue("quarkus.http.host", String.class)
+                                .orElse("127.0.0.1"),
+                        port));
+    }
+
+    private Optional<Integer> port(String name) {
+        return read(name, "a port from 1 to 65535", text -> {
             int port = Integer.parseInt(text);
             Preconditions.checkArgument(port > 0 && port <= 65_535);
             return port;

@@ -7,25 +7,12 @@ import dev.granary.client.Authorities;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.ServerProcess;
 import dev.granary.e2e.Apps;
+import dev.granary.e2e.Certificates;
 import dev.granary.model.placement.LoopbackPorts;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Date;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
-import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -43,7 +30,7 @@ class HttpsTest {
 
     @BeforeAll
     static void start() throws Exception {
-        issue("EC");
+        Certificates.issue(folder, "EC");
         server = Apps.server(folder.resolve("data"))
                 .environment(VARIABLE, folder.toString())
                 .environment("GRANARY_MANAGEMENT_PORT", String.valueOf(MANAGEMENT_PORT))
@@ -86,7 +73,7 @@ class HttpsTest {
         Files.writeString(folder.resolve("tls.key"), "half written");
         assertThat(query(server.url(), Authorities.parse(first))).isEqualTo(1);
 
-        issue("RSA");
+        Certificates.issue(folder, "RSA");
         assertThat(query(server.url(), trusted())).isEqualTo(1);
         assertThatThrownBy(() -> query(server.url(), Authorities.parse(first)))
                 .hasMessageContaining("not from a trusted authority");
@@ -117,30 +104,6 @@ class HttpsTest {
     private static int query(URI url, Authorities authorities) {
         try (GranaryClient client = new GranaryClient(url, "admin", Apps.PASSWORD, authorities)) {
             return client.query("SELECT 1 FROM dual").rows().size();
-        }
-    }
-
-    /** A certificate for localhost that is its own authority. */
-    private static void issue(String algorithm) throws Exception {
-        KeyPair key = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
-        X500Name name = new X500Name("CN=" + algorithm);
-        Date end = Date.from(Instant.now().plus(Duration.ofDays(1)));
-        String signature = algorithm.equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";
-        write(
-                "tls.crt",
-                new JcaX509v3CertificateBuilder(
-                                name, BigInteger.ONE, Date.from(Instant.EPOCH), end, name, key.getPublic())
-                        .addExtension(
-                                Extension.subjectAlternativeName,
-                                false,
-                                new GeneralNames(new GeneralName(GeneralName.dNSName, "localhost")))
-                        .build(new JcaContentSignerBuilder(signature).build(key.getPrivate())));
-        write("tls.key", new JcaPKCS8Generator(key.getPrivate(), null).generate());
-    }
-
-    private static void write(String file, Object item) throws IOException {
-        try (JcaPEMWriter out = new JcaPEMWriter(Files.newBufferedWriter(folder.resolve(file)))) {
-            out.writeObject(item);
         }
     }
 }

@@ -56,7 +56,11 @@ record Warehouse(Cluster cluster, String name) implements Applied {
                 .getAddress();
         Sql sql = new Sql(
                 node,
-                service.require().getSpec().getPorts().get(0).getNodePort(),
+                service.require().getSpec().getPorts().stream()
+                        .filter(port -> port.getName().startsWith("http"))
+                        .findFirst()
+                        .orElseThrow()
+                        .getNodePort(),
                 secret("admin", "password"),
                 secret("admin", "ca.crt"));
         cluster.await("the node port to open", sql::answers);

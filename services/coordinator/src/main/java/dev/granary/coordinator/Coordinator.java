@@ -22,6 +22,7 @@ import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.external.AllowedFolders;
 import dev.granary.coordinator.external.ExternalTables;
 import dev.granary.coordinator.external.StagingArea;
+import dev.granary.coordinator.flight.FlightSqlServer;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.WritePath;
 import dev.granary.coordinator.load.stage.TempFolder;
@@ -70,8 +71,10 @@ import dev.granary.protocol.cell.CellClient;
 import dev.granary.protocol.cell.IndexClient;
 import dev.granary.protocol.cell.SegmentFiles;
 import dev.granary.protocol.cell.WorkClient;
+import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.RestartWait;
+import dev.granary.protocol.channel.ServerKeys;
 import dev.granary.protocol.guard.GuardClient;
 import dev.granary.protocol.job.JobClient;
 import dev.granary.protocol.lifecycle.FileLease;
@@ -84,6 +87,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -112,6 +116,7 @@ public final class Coordinator implements AutoCloseable {
     private final StagingArea stagingArea;
     private final SetAsideFiles setAside;
     private final RestApi api;
+    private final FlightSqlServer.Parts flightParts;
     private final AuditTrail audit;
     private final ResourceManager resources;
     private final Features features = new Features();
@@ -210,15 +215,17 @@ public final class Coordinator implements AutoCloseable {
         }
         StatementMetrics metrics = new StatementMetrics(meters);
         RequestRunner runner = new RequestRunner(sessions, new Retries(catalog, keys, BUSY_WAIT), metrics);
+        Authenticator authenticator = new Authenticator(
+                catalog,
+                passwords,
+                password == null || password.isEmpty() ? Secrets.randomText() : password,
+                security.provider() == null ? null : new IdentityProvider(security.provider()),
+                audit::record,
+                System::nanoTime,
+                InstantSource.system());
+        flightParts = new FlightSqlServer.Parts(authenticator, sessions, statements, writePath, metrics, allocator);
         api = new RestApi(
-                new Authenticator(
-                        catalog,
-                        passwords,
-                        password == null || password.isEmpty() ? Secrets.randomText() : password,
-                        security.provider() == null ? null : new IdentityProvider(security.provider()),
-                        audit::record,
-                        System::nanoTime,
-                        InstantSource.system()),
+                authenticator,
                 sessions,
                 new SqlEndpoint(statements, runner),
                 new LoadEndpoint(writePath, statements, runner, metrics),
@@ -240,6 +247,11 @@ public final class Coordinator implements AutoCloseable {
         background.scheduleWithFixedDelay(checker::poll, 0, 500, TimeUnit.MILLISECONDS);
         refresh.start(CommitChannel.ofThisProcess(), background);
         adminEstablished.join();
+    }
+
+    /** Call it after {@link #serve}, and close what it returns first. */
+    public FlightSqlServer serveFlight(Address.Network address, Optional<ServerKeys> keys) {
+        return new FlightSqlServer(address, keys, flightParts);
     }
 
     /** Whether the catalog and some cell answer, or did so lately that statements would wait for them. */

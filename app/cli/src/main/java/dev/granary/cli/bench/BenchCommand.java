@@ -19,7 +19,8 @@ import picocli.CommandLine.Command;
             CompressionCommand.class,
             PartitionsCommand.class,
             PoliciesCommand.class,
-            WorkloadCommand.class
+            WorkloadCommand.class,
+            FlightCommand.class
         },
         footer = {"  granary bench tpch --scale 1"})
 public final class BenchCommand {}

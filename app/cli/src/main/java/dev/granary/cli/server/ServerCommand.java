@@ -16,7 +16,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "server",
         description = "Run a whole warehouse in one process, until Ctrl-C or SIGTERM.",
-        customSynopsis = "granary server --data DIR [--port N] [--cells N] [--files DIR] [--memory SIZE]",
+        customSynopsis =
+                "granary server --data DIR [--port N] [--flight-port N] [--cells N] [--files DIR] [--memory SIZE]",
         footer = {
             "  granary server --data ./warehouse",
             "  GRANARY_PASSWORD=secret granary server --data ./warehouse --port 9000 --cells 3 --memory 4g"
@@ -24,6 +25,13 @@ import picocli.CommandLine.Option;
 public final class ServerCommand implements Runnable {
     @Mixin
     ProcessOptions process = new ProcessOptions();
+
+    @Option(
+            names = "--flight-port",
+            paramLabel = "N",
+            description = "Serve Arrow Flight SQL on this port, for JDBC (default: off).")
+    @Nullable
+    Integer flightPort;
 
     @Option(names = "--cells", paramLabel = "N", description = "The number of storage cells (default: 1).")
     @Nullable
@@ -53,6 +61,9 @@ public final class ServerCommand implements Runnable {
     @Override
     public void run() {
         ServerOptions options = process.of(App.SERVER);
+        if (flightPort != null) {
+            options.flightPort(flightPort);
+        }
         if (cells != null) {
             options.cells(cells);
         }
@@ -68,12 +79,19 @@ public final class ServerCommand implements Runnable {
         if (archiveTo != null) {
             options.setting(Servers.ARCHIVE_TO, Servers.location(archiveTo));
         }
-        ProcessOptions.serve(options, ServerCommand::announce);
+        ProcessOptions.serve(options, this::announce);
     }
 
-    private static void announce(ServerProcess server) {
+    private void announce(ServerProcess server) {
         String shell = "./granary sql --url " + server.url();
         System.out.println("Granary is ready at " + server.url());
+        if (flightPort != null) {
+            System.out.println("Flight SQL is at jdbc:arrow-flight-sql://%s:%d%s"
+                    .formatted(
+                            server.url().getHost(),
+                            flightPort,
+                            server.url().getScheme().equals("https") ? "" : "?useEncryption=false"));
+        }
         if (Files.exists(server.passwordFile())) {
             System.out.println("The user is admin, and the password is in " + server.passwordFile());
             shell += " --password-file " + server.passwordFile();

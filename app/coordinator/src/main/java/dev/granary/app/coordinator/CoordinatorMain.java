@@ -58,6 +58,7 @@ public final class CoordinatorMain {
                 new StorageClient(toCatalog, restart),
                 new GuardClient(toCatalog),
                 new JobClient(() -> channels.to(settings.backupAddress().toString())));
+        settings.flightAddress().ifPresent(address -> host.keep(coordinator.serveFlight(address, host.clientKeys())));
         host.readyWhile("catalog and cells", coordinator::canServe);
     }
 }

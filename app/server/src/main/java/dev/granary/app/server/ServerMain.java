@@ -140,6 +140,7 @@ public final class ServerMain {
                 new GuardClient(channels.to(catalogServer.address())),
                 new JobClient(() -> channels.to(backupServer.address())));
         backups.start();
+        settings.flightAddress().ifPresent(address -> host.keep(coordinator.serveFlight(address, host.clientKeys())));
         host.readyWhile("catalog and cells", coordinator::canServe);
     }
 

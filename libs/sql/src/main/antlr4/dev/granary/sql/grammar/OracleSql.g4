@@ -10,6 +10,7 @@ singleStatement : statement EOF ;
 singleQuery : query EOF ;
 singleExpression : expression EOF ;
 singleName : qualifiedName EOF ;
+singleType : dataType EOF ;
 nameList : qualifiedName (',' qualifiedName)* EOF ;
 
 statement

@@ -18,6 +18,7 @@ import dev.granary.model.security.Policy;
 import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.model.security.SystemPrivilege;
+import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Rows;
@@ -66,13 +67,17 @@ import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.SetKey;
+import dev.granary.sql.statement.Signature;
 import dev.granary.sql.statement.Statement;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
@@ -104,6 +109,38 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
             StatementRules.check(binding, statement);
             return statement.accept(this);
         });
+    }
+
+    /** Binds a query or DML to learn its signature. Any other statement is only parsed, since binding DDL commits. */
+    public Signature signatureOf(SqlText text, Consumer<Footprint> touched) {
+        StatementContext statement = SqlParser.statement(text);
+        List<SqlType> unknown = Collections.nCopies(SqlParser.parameterCount(text.sql()), SqlType.TEXT);
+        if (statement instanceof ExplainPlanContext || statement instanceof ExplainAnalyzeContext) {
+            QueryPlan lines = QueryPlan.ofPlanLines(List.of(" "));
+            return new Signature(unknown, lines.names(), lines.types());
+        } else if (!SqlParser.returnsRows(text)
+                && !(statement instanceof InsertContext || statement instanceof ChangeRowsContext)) {
+            return new Signature(unknown, List.of(), List.of());
+        }
+        AtomicReference<Signature> found = new AtomicReference<>();
+        StandInTypes.find(unknown.size(), types -> {
+            StatementBinder own =
+                    new StatementBinder(binding.environment.with(binding.environment.settings(), types), evaluator);
+            try {
+                Statement bound = own.bind(text, () -> {});
+                List<SqlType> parameters = ParameterTypes.of(bound, statement, own.binding);
+                found.set(
+                        bound instanceof Statement.Select select
+                                ? new Signature(
+                                        parameters,
+                                        select.query().names(),
+                                        select.query().types())
+                                : new Signature(parameters, List.of(), List.of()));
+            } finally {
+                touched.accept(own.footprint());
+            }
+        });
+        return Objects.requireNonNull(found.get());
     }
 
     /** What the statement that was given to {@link #bind} touches, even if it was refused. */

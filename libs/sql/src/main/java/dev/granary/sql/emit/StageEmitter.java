@@ -150,7 +150,8 @@ public final class StageEmitter {
                 star);
     }
 
-    private static PhysicalType declared(SqlType type, PhysicalType actual) {
+    /** The type of a result's column for a client that needs it to follow from the SQL type, as far as it can. */
+    public static PhysicalType declared(SqlType type, PhysicalType actual) {
         if (type.kind() == SqlType.Kind.NUMBER) {
             boolean fitsLong = !type.isBareNumber() && type.scale() == 0 && type.size() <= PhysicalType.INT64.digits();
             return fitsLong

@@ -1,9 +1,11 @@
 package dev.granary.sql.parse;
 
+import com.google.common.primitives.Ints;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
+import dev.granary.model.type.SqlType;
 import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser;
 import dev.granary.sql.grammar.OracleSqlParser.ExpressionContext;
@@ -47,12 +49,25 @@ public final class SqlParser {
         return startsWith(text, OracleSqlLexer.COMMIT) && statement(text) instanceof OracleSqlParser.CommitContext;
     }
 
+    /** Whether it is a query, EXPLAIN or DESCRIBE, by its first word. */
+    public static boolean returnsRows(SqlText text) {
+        return startsWith(
+                text,
+                OracleSqlLexer.SELECT,
+                OracleSqlLexer.WITH,
+                OracleSqlLexer.OPEN,
+                OracleSqlLexer.EXPLAIN,
+                OracleSqlLexer.DESC,
+                OracleSqlLexer.DESCRIBE);
+    }
+
     /** Spares the parse of other statements, whose plans may be cached. */
-    private static boolean startsWith(SqlText text, int keyword) {
-        return new OracleSqlLexer(CharStreams.fromString(text.sql()))
+    private static boolean startsWith(SqlText text, int... keywords) {
+        return Ints.contains(
+                keywords,
+                new OracleSqlLexer(CharStreams.fromString(text.sql()))
                         .nextToken()
-                        .getType()
-                == keyword;
+                        .getType());
     }
 
     public static QueryContext query(String sql) {
@@ -70,6 +85,10 @@ public final class SqlParser {
 
     public static QualifiedNameContext name(String sql) {
         return parse(SqlText.of(sql), OracleSqlParser::singleName).qualifiedName();
+    }
+
+    public static SqlType dataType(String sql) {
+        return DataTypes.of(parse(SqlText.of(sql), OracleSqlParser::singleType).dataType());
     }
 
     /** Names with commas between them, each as it would be written in SQL. */

@@ -23,6 +23,7 @@ public record Names(String namespace, String warehouse) {
     static final int CELL_PORT = 7401;
     static final int BACKUP_PORT = 7390;
     static final int GUARD_PORT = 7500;
+    static final int FLIGHT_PORT = 32010;
     static final int MANAGEMENT_PORT = 9000;
 
     public static Names of(HasMetadata warehouse) {

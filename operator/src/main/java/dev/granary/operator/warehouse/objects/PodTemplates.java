@@ -267,6 +267,7 @@ public final class PodTemplates {
                 List.of(
                         variable(
                                 "QUARKUS_HTTP_PORT", Names.clientPort(spec.tls().enabled())),
+                        variable("GRANARY_FLIGHT_PORT", Names.FLIGHT_PORT),
                         variable("GRANARY_MANAGEMENT_PORT", Names.MANAGEMENT_PORT),
                         // Even without the service, so that adding it restarts nothing.
                         backupAddress,

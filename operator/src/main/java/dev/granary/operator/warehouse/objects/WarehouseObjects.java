@@ -70,7 +70,9 @@ public final class WarehouseObjects {
 
     /** A session lives on one coordinator, so a client keeps to one. */
     public static ServiceSpecBuilder clientService(boolean tls) {
-        return port(Names.scheme(tls), Names.clientPort(tls)).withSessionAffinity("ClientIP");
+        return port(Names.scheme(tls), Names.clientPort(tls))
+                .addAllToPorts(port("flight", Names.FLIGHT_PORT).buildPorts())
+                .withSessionAffinity("ClientIP");
     }
 
     /** Anyone may reach SQL, health, metrics and the port for standbys, which wants a certificate; only the warehouse's own pods may reach the rest. */
@@ -83,7 +85,10 @@ public final class WarehouseObjects {
                 .withPolicyTypes("Ingress")
                 .addNewIngress()
                 .withPorts(
-                        tcp(Names.clientPort(spec.tls().enabled())), tcp(Names.MANAGEMENT_PORT), tcp(Names.GUARD_PORT))
+                        tcp(Names.clientPort(spec.tls().enabled())),
+                        tcp(Names.FLIGHT_PORT),
+                        tcp(Names.MANAGEMENT_PORT),
+                        tcp(Names.GUARD_PORT))
                 .endIngress()
                 .addNewIngress()
                 .withPorts(tcp(Names.CATALOG_PORT), tcp(Names.CELL_PORT), tcp(Names.BACKUP_PORT))

@@ -33,6 +33,15 @@ class PodTemplatesTest {
     }
 
     @Test
+    void coordinatorsServeFlightOnAPortOfTheClientService() {
+        assertThat(container(templates("null").of(Role.COORDINATOR)).getEnv())
+                .contains(new EnvVar("GRANARY_FLIGHT_PORT", "32010", null));
+        assertThat(WarehouseObjects.clientService(true).buildPorts())
+                .extracting(port -> port.getName() + ":" + port.getPort())
+                .containsExactly("https:8443", "flight:32010");
+    }
+
+    @Test
     void overridesMergeByNameAndCannotChangeTheSelector() {
         PodTemplateSpec cell = templates("""
                 {metadata: {labels: {team: a, granary.dev/role: other}}, spec: {containers: [{name: sidecar},

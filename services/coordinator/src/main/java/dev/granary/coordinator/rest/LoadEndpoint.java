@@ -6,12 +6,9 @@ import com.google.common.hash.HashingInputStream;
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.load.FileLoader;
 import dev.granary.coordinator.load.LoadOptions;
-import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.statement.Loads;
 import dev.granary.coordinator.statement.ScanStats;
 import dev.granary.coordinator.statement.StatementResult;
-import dev.granary.coordinator.workload.Admission;
-import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import io.vertx.core.json.JsonArray;
@@ -76,21 +73,19 @@ public final class LoadEndpoint {
 
         RequestRunner.Step load = session -> {
             List<String> notes = new ArrayList<>();
-            TableDefinition table =
-                    loads.target(session, tableName, exchange.cancellation()).definition();
-            try (Admission admission = loads.admission(session, exchange.cancellation())) {
-                admission.await();
-                TableWriter.Written written = loader.load(
-                        table,
-                        session.transaction().state().placement(),
-                        List.of(new FileLoader.Source(fileName, content, notes::add)),
-                        options,
-                        column -> loads.defaultValue(session, table, column),
-                        exchange.cancellation());
-                loads.add(session, table, written.writes());
-                metrics.loaded(written.rows());
-                return new Loaded(written.rows(), notes);
-            }
+            long rows = loads.load(
+                    session,
+                    tableName,
+                    exchange.cancellation(),
+                    (table, defaults) -> loader.load(
+                            table,
+                            session.transaction().state().placement(),
+                            List.of(new FileLoader.Source(fileName, content, notes::add)),
+                            options,
+                            defaults,
+                            exchange.cancellation()));
+            metrics.loaded(rows);
+            return new Loaded(rows, notes);
         };
         runner.run(
                 exchange,

@@ -39,6 +39,8 @@ public final class RequestRunner {
         }
     }
 
+    private record Ended(Outcome outcome, ScanStats stats) {}
+
     private final Sessions sessions;
     private final Retries retries;
     private final StatementMetrics metrics;
@@ -91,33 +93,26 @@ public final class RequestRunner {
         }
         long start = System.nanoTime();
         SessionSettings settings = session.settings();
-        Outcome outcome;
-        ScanStats stats;
         SessionActivity activity = session.activity();
         Resumable resumable = activity.spaceWait().resumable();
         long rowsBefore = out.rowsWritten();
-        metrics.started();
-        activity.begin();
-        try (StatementResult result = step.start(session)) {
-            String rows = out.writeRows(result);
-            stats = result.stats();
-            boolean query = result.rows().isPresent();
-            boolean altered = !settings.equals(session.settings())
-                    || !Objects.equals(resumable, activity.spaceWait().resumable());
-            outcome = new Outcome(result.rowsAffected(), query, rows, !query && altered);
-        } catch (IOException | RuntimeException | Error failure) {
-            GranaryException error = step.locate(activity.explain(GranaryException.from(failure)));
-            metrics.failed(System.nanoTime() - start, error.code());
-            activity.end(System.nanoTime() - start, out.rowsWritten() - rowsBefore, ScanStats.NONE, true);
-            throw error;
+        Ended ended;
+        try {
+            ended = metrics.track(activity, () -> step.start(session), () -> out.rowsWritten() - rowsBefore, result -> {
+                String rows = out.writeRows(result);
+                boolean query = result.rows().isPresent();
+                boolean altered = !settings.equals(session.settings())
+                        || !Objects.equals(resumable, activity.spaceWait().resumable());
+                return new Ended(new Outcome(result.rowsAffected(), query, rows, !query && altered), result.stats());
+            });
+        } catch (GranaryException error) {
+            throw step.locate(error);
         }
-        long nanos = System.nanoTime() - start;
-        metrics.succeeded(nanos, stats);
-        activity.end(nanos, outcome.rowsAffected() + out.rowsWritten() - rowsBefore, stats, false);
         if (attempt != null) {
-            attempt.finished(index, outcome);
+            attempt.finished(index, ended.outcome);
         }
-        out.endResult(outcome.rowsAffected(), stats, TimeUnit.NANOSECONDS.toMillis(nanos));
+        out.endResult(
+                ended.outcome.rowsAffected(), ended.stats, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
     }
 
     private static @Nullable String keyOf(Exchange exchange) {

@@ -3,6 +3,7 @@ package dev.granary.coordinator.rest;
 import dev.granary.coordinator.auth.Authenticator;
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.session.Sessions;
+import dev.granary.coordinator.statement.RequestThreads;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.security.AuditRecord;
@@ -20,7 +21,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -29,8 +29,6 @@ import java.util.stream.Collectors;
 public final class RestApi implements AutoCloseable {
     private static final int MAX_REQUESTS = 256;
     private static final int MAX_AUDITED_LENGTH = 400;
-    /** Parsing and planning recurse as deep as the SQL nests. */
-    private static final long STACK_BYTES = 16 << 20;
     /** After the framework's routes under /q, and before its HTML page for unknown paths. */
     private static final int LAST_ROUTE_ORDER = 9000;
 
@@ -44,9 +42,8 @@ public final class RestApi implements AutoCloseable {
     private final LoadEndpoint load;
     private final Consumer<AuditRecord> audit;
     private final BooleanSupplier started;
-    private final AtomicInteger threads = new AtomicInteger();
-    private final ExecutorService workers =
-            new ThreadPoolExecutor(0, MAX_REQUESTS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), this::newWorker);
+    private final ExecutorService workers = new ThreadPoolExecutor(
+            0, MAX_REQUESTS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), new RequestThreads("granary-request-"));
 
     /** @param started whether the administrator's password is settled, before which no answer about one is right */
     public RestApi(
@@ -237,11 +234,5 @@ public final class RestApi implements AutoCloseable {
 
     private static void refuse(RoutingContext context, ErrorCode code, String message) {
         new Exchange(context).fail(new GranaryException(code, message));
-    }
-
-    private Thread newWorker(Runnable work) {
-        Thread thread = new Thread(null, work, "granary-request-" + threads.incrementAndGet(), STACK_BYTES);
-        thread.setDaemon(true);
-        return thread;
     }
 }

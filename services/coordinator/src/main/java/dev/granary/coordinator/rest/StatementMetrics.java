@@ -1,14 +1,20 @@
 package dev.granary.coordinator.rest;
 
+import dev.granary.coordinator.monitor.SessionActivity;
 import dev.granary.coordinator.statement.ScanStats;
+import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** Counts statements. Anyone may read these figures, so no label names a user, a table or SQL. */
@@ -44,18 +50,44 @@ public final class StatementMetrics {
                 .register(registry);
     }
 
-    void started() {
-        running.incrementAndGet();
+    /** Takes a statement's result to the client. */
+    public interface Reader<T> {
+        T read(StatementResult result) throws IOException;
     }
 
-    void succeeded(long nanos, ScanStats stats) {
+    /** Runs a statement until its result has been read, and counts it here and in its session. */
+    public <T> T track(
+            SessionActivity activity, Supplier<StatementResult> statement, LongSupplier rowsSent, Reader<T> reader) {
+        long start = System.nanoTime();
+        running.incrementAndGet();
+        activity.begin();
+        T read;
+        ScanStats stats;
+        long changed;
+        try (StatementResult result = statement.get()) {
+            read = reader.read(result);
+            stats = result.stats();
+            changed = result.rowsAffected();
+        } catch (IOException | RuntimeException | Error failure) {
+            GranaryException error = activity.explain(GranaryException.from(failure));
+            failed(System.nanoTime() - start, error.code());
+            activity.end(System.nanoTime() - start, rowsSent.getAsLong(), ScanStats.NONE, true);
+            throw error;
+        }
+        long nanos = System.nanoTime() - start;
+        succeeded(nanos, stats);
+        activity.end(nanos, changed + rowsSent.getAsLong(), stats, false);
+        return read;
+    }
+
+    private void succeeded(long nanos, ScanStats stats) {
         ended(succeeded, nanos);
         bytesEligible.increment((double) stats.bytesEligible());
         bytesSkipped.increment((double) stats.bytesSkipped());
         bytesReturned.increment((double) stats.bytesReturned());
     }
 
-    void failed(long nanos, ErrorCode code) {
+    private void failed(long nanos, ErrorCode code) {
         Timer outcome = switch (code.fault()) {
             case USER, CONFLICT -> code == ErrorCode.CANCELLED ? cancelled : userErrors;
             case UNAVAILABLE, INTERNAL -> serverErrors;
@@ -63,7 +95,7 @@ public final class StatementMetrics {
         ended(outcome, nanos);
     }
 
-    void loaded(long rows) {
+    public void loaded(long rows) {
         rowsLoaded.increment((double) rows);
     }
 

@@ -37,8 +37,11 @@ import dev.granary.sql.parse.SqlText;
 import dev.granary.sql.plan.PastTables;
 import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.statement.Footprint;
+import dev.granary.sql.statement.Signature;
 import dev.granary.sql.statement.Statement;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import okhttp3.Request;
 
@@ -83,11 +86,7 @@ public final class StatementRunner implements Statements, Loads {
             }
             throw failure;
         } catch (StackOverflowError tooDeep) {
-            throw new GranaryException(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "The statement is nested too deeply",
-                    request.text().start(),
-                    null);
+            throw nestedTooDeeply(request.text());
         }
     }
 
@@ -109,6 +108,28 @@ public final class StatementRunner implements Statements, Loads {
     @Override
     public Admission admission(Session session, Cancellation cancellation) {
         return parts.resources().admission(session, session.transaction().committedSnapshot(), cancellation, false);
+    }
+
+    /** What a statement would take and give in a session, without running it. */
+    public Signature signatureOf(Session session, SqlText text, Cancellation cancellation) {
+        Execution execution = new Execution(parts, session, new Request(text, List.of(), false, cancellation));
+        AtomicReference<Footprint> touched = new AtomicReference<>(Footprint.NONE);
+        try {
+            session.caller().rightsIn(execution.state().snapshot());
+            return execution.binder().signatureOf(text, touched::set);
+        } catch (GranaryException refused) {
+            // A driver that is refused here never sends the statement to be run.
+            parts.audit().ended(session.caller(), touched.get(), refused.code());
+            throw refused;
+        } catch (StackOverflowError tooDeep) {
+            throw nestedTooDeeply(text);
+        } finally {
+            execution.end();
+        }
+    }
+
+    private static GranaryException nestedTooDeeply(SqlText text) {
+        return new GranaryException(ErrorCode.LIMIT_EXCEEDED, "The statement is nested too deeply", text.start(), null);
     }
 
     /** Runs work that is no SQL as a statement of a session. */

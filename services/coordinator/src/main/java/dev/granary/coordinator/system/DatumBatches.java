@@ -108,8 +108,8 @@ public final class DatumBatches extends BatchReader {
         return count > 0;
     }
 
-    /** Returns about how many bytes the value takes. */
-    private static int set(FieldVector vector, PhysicalType type, int row, Datum value) {
+    /** Stores a value that the type holds, and returns about how many bytes it takes. */
+    public static int set(FieldVector vector, PhysicalType type, int row, Datum value) {
         if (value instanceof Datum.Text text) {
             byte[] bytes = text.value().getBytes(StandardCharsets.UTF_8);
             ((VarCharVector) vector).setSafe(row, bytes);
