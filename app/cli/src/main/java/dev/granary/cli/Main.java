@@ -62,6 +62,8 @@ public final class Main {
             root.addSubcommand(commands.get(arguments[0]));
         } else {
             commands.values().forEach(root::addSubcommand);
+            // It is added here because it needs all the others.
+            root.addSubcommand(CompletionCommand.class);
         }
         root.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
