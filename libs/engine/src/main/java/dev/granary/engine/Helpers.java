@@ -1,6 +1,7 @@
 package dev.granary.engine;
 
 import dev.granary.model.error.Cancellation;
+import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
@@ -8,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class Helpers implements AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger(Helpers.class.getName());
+
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Engine engine;
     private final int count;
@@ -67,10 +71,15 @@ final class Helpers implements AutoCloseable {
     }
 
     private void hold(Round round) {
-        if (round.over.isDone()) {
-            return;
-        }
         running = round;
+        while (!round.over.isDone() && !block(round)) {
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+    }
+
+    /** Returns false if there was no memory even for this query. */
+    private boolean block(Round round) {
+        round.arrived.set(0);
         try (EngineSession session = engine.session(new Cancellation())) {
             if (!defined) {
                 define(session);
@@ -81,8 +90,12 @@ final class Helpers implements AutoCloseable {
                     .mapToObj(task -> "SELECT park_helper(" + task + ") x")
                     .collect(Collectors.joining(" UNION ALL ", "SELECT count(x) FROM (", ")")));
         } catch (SQLException | GranaryException failure) {
+            if (GranaryException.from(failure).code() == ErrorCode.OUT_OF_MEMORY) {
+                return false;
+            }
             LOG.log(Level.WARNING, "The engine's threads could not be parked, so CPU shares are rough", failure);
         }
+        return true;
     }
 
     private void define(EngineSession session) throws SQLException {

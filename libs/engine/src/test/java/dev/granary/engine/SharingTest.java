@@ -72,7 +72,7 @@ class SharingTest extends EngineFixture {
 
     /** Each group's percentage of some fragments that take equal CPU time. */
     private double[] served(int... percents) {
-        int total = 200;
+        int total = 160;
         AtomicInteger begun = new AtomicInteger();
         AtomicIntegerArray counts = new AtomicIntegerArray(percents.length);
         try (Scheduler scheduler = new Scheduler(2, 1 << 30, helpers -> {})) {

@@ -26,10 +26,12 @@ final class Job {
         }
 
         static Length of(long cpuNanos) {
-            return ALL.stream()
-                    .filter(length -> cpuNanos < length.belowNanos)
-                    .findFirst()
-                    .orElse(ENDLESS);
+            for (Length length : ALL) {
+                if (cpuNanos < length.belowNanos) {
+                    return length;
+                }
+            }
+            return ENDLESS;
         }
     }
 
@@ -42,13 +44,14 @@ final class Job {
     private static final int LEAST_USE = 20;
 
     final Costs.Cost cost;
-    private final long arrived;
+    private long inGroupSince;
     Share share;
     CompletableFuture<Boolean> admitted = new CompletableFuture<>();
     Runners.@Nullable Runner runner;
     long cpuNanos;
     boolean hadCompany;
-    boolean needsRoom;
+    int retries;
+    private boolean starting;
     private @Nullable Thread thread;
     private long threadCpu;
     private long lastSeen;
@@ -56,7 +59,7 @@ final class Job {
     Job(Share share, Costs.Cost cost, long now) {
         this.share = share;
         this.cost = cost;
-        this.arrived = now;
+        this.inGroupSince = now;
     }
 
     Length length() {
@@ -67,16 +70,30 @@ final class Job {
         return cost.known && length() == Length.SHORT;
     }
 
-    boolean isBusy(long now) {
-        return thread != null || now - lastSeen < PAUSE_NANOS;
+    boolean needsRoom() {
+        return retries > 0;
     }
 
-    void admit(long now) {
-        lastSeen = now;
+    /** Its first retry is beside short fragments, and any further one beside none. */
+    boolean excludes(Job other) {
+        return retries > 1 || (retries == 1 && (other.length() != Length.SHORT || other.needsRoom()));
+    }
+
+    boolean isBusy(long now) {
+        return wasBusyWithin(PAUSE_NANOS, now);
+    }
+
+    boolean wasBusyWithin(long nanos, long now) {
+        return starting || thread != null || now - lastSeen < nanos;
+    }
+
+    void admit() {
+        starting = true;
         admitted.complete(true);
     }
 
     void resume(long now) {
+        starting = false;
         thread = Thread.currentThread();
         threadCpu = THREADS.getCurrentThreadCpuTime();
         lastSeen = now;
@@ -100,8 +117,9 @@ final class Job {
 
     void demoteIfDue(long now) {
         Share.Demotion demotion = share.demotion();
-        if (demotion != null && TimeUnit.NANOSECONDS.toMillis(now - arrived) >= demotion.afterMillis()) {
+        if (demotion != null && TimeUnit.NANOSECONDS.toMillis(now - inGroupSince) >= demotion.afterMillis()) {
             share = demotion.to();
+            inGroupSince = now;
         }
     }
 

@@ -36,6 +36,7 @@ public final class Scheduler implements AutoCloseable {
     /** Nobody is held back until a fragment that has used this much has ended. */
     private static final long RUNAWAY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    private static final int MAX_RETRIES = 3;
     private static final long BYTES_PER_ENDLESS_FRAGMENT = 128 << 20;
 
     private final int cores;
@@ -112,11 +113,12 @@ public final class Scheduler implements AutoCloseable {
         @Override
         public boolean askForRoom() {
             synchronized (Scheduler.this) {
-                if (job.needsRoom || !job.hadCompany) {
+                if (job.retries == MAX_RETRIES || !job.hadCompany) {
                     return false;
                 }
                 started.remove(job);
-                job.needsRoom = true;
+                job.retries++;
+                job.hadCompany = false;
                 job.admitted = new CompletableFuture<>();
                 admitted = false;
                 return true;
@@ -131,8 +133,12 @@ public final class Scheduler implements AutoCloseable {
 
     private synchronized CompletableFuture<Boolean> enqueue(Job job) {
         lastArrival = System.nanoTime();
-        waiting.add(job);
-        review(lastArrival);
+        if (started.isEmpty() && waiting.isEmpty()) {
+            start(job, new ArrayList<>(), lastArrival);
+        } else {
+            waiting.add(job);
+            review(lastArrival);
+        }
         if (!ticking) {
             ticking = true;
             Thread ticker = new Thread(this::tickUntilIdle, "granary-scheduler");
@@ -151,7 +157,7 @@ public final class Scheduler implements AutoCloseable {
         } finally {
             synchronized (this) {
                 long now = System.nanoTime();
-                charge(job, busy(now).size(), now);
+                charge(job, started.size() == 1 ? 1 : busy(now).size(), now);
                 job.pause();
             }
         }
@@ -193,7 +199,7 @@ public final class Scheduler implements AutoCloseable {
             charge(job, busy.size(), now);
             job.demoteIfDue(now);
         }
-        accounts.advance(Stream.concat(busy.stream(), waiting.stream().filter(job -> !job.needsRoom))
+        accounts.advance(Stream.concat(busy.stream(), waiting.stream().filter(job -> !job.needsRoom()))
                 .map(job -> job.share));
         for (Job next = next(busy, now); next != null; next = next(busy, now)) {
             start(next, busy, now);
@@ -220,32 +226,35 @@ public final class Scheduler implements AutoCloseable {
             return null;
         }
         Map<Job.Length, Long> taken = new EnumMap<>(Job.Length.class);
-        boolean roomWanted = busy.stream().anyMatch(job -> job.needsRoom)
-                || (waiting.stream().anyMatch(job -> job.needsRoom)
-                        && busy.stream().allMatch(job -> job.cpuNanos < RUNAWAY_NANOS));
+        List<Job> cramped = busy.stream().anyMatch(job -> job.cpuNanos >= RUNAWAY_NANOS)
+                ? List.of()
+                : Stream.concat(busy.stream(), waiting.stream())
+                        .filter(Job::needsRoom)
+                        .toList();
         Job best = null;
         for (Job job : waiting) {
             if (best == null || accounts.timeOf(job.share) < accounts.timeOf(best.share)) {
                 long alike = taken.computeIfAbsent(
                         job.length(), length -> statements(busy.stream().filter(other -> other.length() == length)));
-                best = mayStart(job, busy, alike, roomWanted, now) ? job : best;
+                best = mayStart(job, busy, alike, cramped, now) ? job : best;
             }
         }
         return best;
     }
 
-    private boolean mayStart(Job job, List<Job> busy, long alike, boolean roomWanted, long now) {
+    private boolean mayStart(Job job, List<Job> busy, long alike, List<Job> cramped, long now) {
         Share share = job.share;
         Job.Length length = job.length();
-        if (job.needsRoom) {
-            return busy.stream().allMatch(other -> other.isKnownToBeShort() && !other.needsRoom);
+        if (job.needsRoom()) {
+            // One whose reader is keeping up will soon give its memory back.
+            return started.stream().noneMatch(other -> other.wasBusyWithin(PATIENCE_NANOS, now) && job.excludes(other));
         }
         long siblings = busy.stream()
                 .filter(other -> other.share.statement() == share.statement())
                 .count();
         if (siblings > 0) {
             return share.degree() == 0 || siblings < share.degree();
-        } else if (roomWanted && length != Job.Length.SHORT) {
+        } else if (cramped.stream().anyMatch(other -> other.excludes(job))) {
             return false;
         }
         boolean hasSlot = length == Job.Length.ENDLESS
@@ -273,7 +282,7 @@ public final class Scheduler implements AutoCloseable {
         if (job.runner != null || job.share.degree() > 0) {
             limitHelpers(busy, now);
         }
-        job.admit(now);
+        job.admit();
     }
 
     private void limitHelpers(List<Job> busy, long now) {

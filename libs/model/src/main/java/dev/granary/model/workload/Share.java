@@ -16,6 +16,6 @@ public record Share(
         int degree,
         @Nullable Demotion demotion) {
 
-    /** Counted from when the fragment arrives, so that a cell needs no second message. */
+    /** Counted from when the fragment arrives or was last demoted, so that a cell needs no second message. */
     public record Demotion(long afterMillis, Share to) {}
 }
