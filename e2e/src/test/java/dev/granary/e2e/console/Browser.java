@@ -1,7 +1,6 @@
 package dev.granary.e2e.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
@@ -31,10 +31,9 @@ final class Browser implements AutoCloseable {
 
     private final ChromeDriver driver;
 
-    /** Skips the calling test on a machine without Chromium. */
     Browser(Path downloads) {
         ChromeOptions options = new ChromeOptions()
-                .setBinary(program("chromium"))
+                .setBinary(program("chromium").orElseThrow())
                 .addArguments(
                         "--headless",
                         // The sandbox refuses to run as root, as containers often do. Only the console is visited.
@@ -49,18 +48,20 @@ final class Browser implements AutoCloseable {
                 .setExperimentalOption("prefs", Map.of("download.default_directory", downloads.toString()));
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(program("chromedriver"))
+                        .usingDriverExecutable(program("chromedriver").orElseThrow())
                         .build(),
                 options);
     }
 
-    private static File program(String name) {
-        List<File> found = Stream.of(System.getenv("PATH").split(File.pathSeparator))
+    static boolean isInstalled() {
+        return program("chromium").isPresent() && program("chromedriver").isPresent();
+    }
+
+    private static Optional<File> program(String name) {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
                 .map(folder -> new File(folder, name))
                 .filter(File::canExecute)
-                .toList();
-        assumeTrue(!found.isEmpty(), name + " is not on the PATH; Debian has chromium and chromium-driver");
-        return found.get(0);
+                .findFirst();
     }
 
     /** Repeats the check until it passes, since a page may redraw or reload under it, and fails as it last did. */

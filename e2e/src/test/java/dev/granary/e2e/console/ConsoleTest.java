@@ -23,11 +23,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 /** The console in Chromium. {@code -Dgranary.console.screenshots=DIR} keeps a picture of how each test ends. */
+@EnabledIf(
+        value = "dev.granary.e2e.console.Browser#isInstalled",
+        disabledReason = "chromium and chromedriver are not on the PATH")
 @ExtendWith(SharedServers.Resolver.class)
 class ConsoleTest {
     private static final String PASSWORD = "pässword";
