@@ -2,7 +2,7 @@
 grammar Security;
 
 securityStatement
-    : CREATE USER (IF NOT EXISTS)? identifier credentials userOption*                       # createUser
+    : CREATE USER (IF NOT EXISTS)? identifier userOption* credentials userOption*           # createUser
     | ALTER USER identifier (credentials userOption* | userOption+)                         # alterUser
     | DROP USER (IF EXISTS)? identifier CASCADE?                                            # dropUser
     | CREATE ROLE (IF NOT EXISTS)? identifier (NOT IDENTIFIED)?                             # createRole
@@ -19,7 +19,7 @@ securityStatement
     | DROP (POLICY | MASK) (IF EXISTS)? identifier ON qualifiedName                         # dropPolicy
     ;
 
-credentials : IDENTIFIED (BY password (REPLACE password)? | GLOBALLY AS STRING) ;
+credentials : IDENTIFIED (BY password (REPLACE password)? | GLOBALLY AS STRING) | NO AUTHENTICATION ;
 
 password : identifier | STRING ;
 
@@ -43,10 +43,11 @@ grantees : identifier (',' identifier)* ;
 policyAction : SELECT | INSERT | UPDATE | DELETE ;
 
 securityWord
-    : ACCOUNT | ADMIN | CONTEXT | GLOBALLY | GRANT | MASK | OPTION | POLICY | PROFILE | PROTECTION | QUOTA | REVOKE | ROLE
+    : ACCOUNT | ADMIN | AUTHENTICATION | CONTEXT | GLOBALLY | GRANT | MASK | OPTION | POLICY | PROFILE | PROTECTION | QUOTA | REVOKE | ROLE
     | UNLESS | UNLOCK | USER
     ;
 
+AUTHENTICATION : 'AUTHENTICATION';
 ACCOUNT : 'ACCOUNT'; ADMIN : 'ADMIN'; CONTEXT : 'CONTEXT'; GLOBALLY : 'GLOBALLY'; GRANT : 'GRANT'; MASK : 'MASK';
 OPTION : 'OPTION'; POLICY : 'POLICY'; PROFILE : 'PROFILE'; PROTECTION : 'PROTECTION'; QUOTA : 'QUOTA'; REVOKE : 'REVOKE';
 ROLE : 'ROLE'; UNLESS : 'UNLESS'; UNLOCK : 'UNLOCK'; USER : 'USER';

@@ -182,6 +182,7 @@ class SecurityTest {
         for (String change : List.of("DELETE FROM", "TRUNCATE TABLE", "DROP VIEW")) {
             assertRefused(ErrorCode.TABLE_NOT_FOUND, () -> admin().execute(change + " sys.unified_audit_trail"));
         }
+        assertRefused(ErrorCode.LIMIT_EXCEEDED, () -> admin().execute("GRANT dba TO " + "admin,".repeat(700) + "aud"));
         List<String> kept = new ArrayList<>(LOG);
         List.of("v$sql", "unified_audit_trail", "dba_users", "dba_api_tokens")
                 .forEach(view -> kept.addAll(rows("SELECT * FROM " + view)));
@@ -263,6 +264,8 @@ class SecurityTest {
         admin().execute("GRANT EXEMPT ACCESS POLICY TO admin");
         jobs.run("export", Map.of("tablespaces", "guarded", "to", "guarded"));
         admin().execute("REVOKE EXEMPT ACCESS POLICY FROM admin");
+        assertThat(rows("SELECT sql_text FROM unified_audit_trail WHERE action_name = 'JOB'"))
+                .anyMatch(job -> job.contains("export") && job.contains("guarded"));
 
         server.close();
         server = options("restored").start();

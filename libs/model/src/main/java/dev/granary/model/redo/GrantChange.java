@@ -97,12 +97,10 @@ public sealed interface GrantChange extends Change {
                 throw new GranaryException(
                         ErrorCode.INVALID_GRANT,
                         "Only a user can be given WITH GRANT OPTION, and " + grant.grantee() + " is a role");
-            } else if (role
-                    && !grant.grantee().equals(BuiltIn.PUBLIC)
-                    && Rights.isProtected(snapshot, object.owner())) {
+            } else if (role && Rights.isProtected(snapshot, object.owner())) {
                 throw new GranaryException(
                         ErrorCode.INVALID_GRANT,
-                        "Schema %s is protected, and an administrator could take any role; grant to users"
+                        "Schema %s is protected, and an administrator has PUBLIC and could take any role; grant to users"
                                 .formatted(object.owner()));
             }
             Grant plain = new Grant(grant.grantee(), grant.privilege(), grant.grantor(), false);

@@ -39,6 +39,11 @@ public record Policy(
         return !masks.isEmpty();
     }
 
+    /** Whether it keeps anything from a reader. */
+    public boolean hides() {
+        return isMask() || actions.contains(Action.SELECT);
+    }
+
     public Policy enabled(boolean on) {
         return new Policy(name, author, on, condition, actions, masks);
     }

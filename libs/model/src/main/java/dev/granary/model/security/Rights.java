@@ -11,18 +11,12 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.StagedFile;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.catalog.TablePolicies;
-import dev.granary.model.catalog.ViewBuild;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,25 +54,6 @@ public final class Rights {
         return Stream.of(Namespace.ACCOUNT, Namespace.GRANTEE, Namespace.GRANTS, Namespace.POLICIES)
                 .map(namespace -> Optional.ofNullable(snapshot.objects().get(namespace)))
                 .toList();
-    }
-
-    /** The tables whose policies stand for a table's rows: itself, or those that a materialized view without any was made from. */
-    public static List<TableDefinition> governing(Snapshot snapshot, TableDefinition table) {
-        List<TableDefinition> found = new ArrayList<>();
-        Deque<Long> waiting = new ArrayDeque<>(List.of(table.id()));
-        Set<Long> seen = new HashSet<>(waiting);
-        while (!waiting.isEmpty()) {
-            long id = waiting.remove();
-            if (TablePolicies.on(snapshot, id).stream().anyMatch(Policy::enabled)) {
-                found.add(snapshot.table(id).definition());
-            } else {
-                ViewBuild.of(snapshot, id)
-                        .ifPresent(build -> build.sources().keySet().stream()
-                                .filter(seen::add)
-                                .forEach(waiting::add));
-            }
-        }
-        return found;
     }
 
     public String user() {
@@ -204,19 +179,18 @@ public final class Rights {
 
     /** The table's enabled policies that the user is not exempt from. */
     public List<Policy> policiesOn(TableDefinition table) {
-        return bindingOf(TablePolicies.on(snapshot, table.id()), table.name().schema());
+        return TablePolicies.on(snapshot, table.id()).stream()
+                .filter(policy -> policy.enabled() && isBoundBy(new Governor(table, policy)))
+                .toList();
     }
 
-    /** The same for policies from any snapshot. A privilege exempts nobody in a protected schema but its owner. */
-    public List<Policy> bindingOf(List<Policy> policies, String schema) {
-        return policies.stream()
-                .filter(policy -> policy.enabled()
-                        && !(has(
-                                        policy.isMask()
-                                                ? SystemPrivilege.EXEMPT_REDACTION_POLICY
-                                                : SystemPrivilege.EXEMPT_ACCESS_POLICY)
-                                && (schema.equals(user) || !isProtected(snapshot, schema))))
-                .toList();
+    /** It may be of any snapshot. A privilege exempts nobody in a protected schema but its owner. */
+    public boolean isBoundBy(Governor governor) {
+        return !has(
+                        governor.policy().isMask()
+                                ? SystemPrivilege.EXEMPT_REDACTION_POLICY
+                                : SystemPrivilege.EXEMPT_ACCESS_POLICY)
+                || (!governor.schema().equals(user) && isProtected(snapshot, governor.schema()));
     }
 
     /** In a protected schema only its owner may. Elsewhere even an owner needs the privilege, or no policy would bind one. */
@@ -233,8 +207,7 @@ public final class Rights {
 
     /** Whether no policy applies to any of a table's rows, even one that is true for this user. */
     public boolean isExemptFrom(TableDefinition table) {
-        return governing(snapshot, table).stream()
-                .allMatch(source -> policiesOn(source).isEmpty());
+        return Governor.of(snapshot, table).stream().noneMatch(this::isBoundBy);
     }
 
     /** For work that hands over a table's files, in which no row can be left out. */
@@ -273,13 +246,11 @@ public final class Rights {
         return object.anyOf(privilege).stream().anyMatch(this::has);
     }
 
-    /** A role counts for nothing in a protected schema, since an administrator could take it. */
+    /** PUBLIC and other roles count for nothing in a protected schema, since an administrator could take them. */
     private Stream<Grant> grantsOn(Securable object) {
         boolean direct = isProtected(snapshot, object.owner());
         return ObjectGrants.on(snapshot, object.key()).stream()
-                .filter(grant -> direct
-                        ? grant.grantee().equals(user) || grant.grantee().equals(BuiltIn.PUBLIC)
-                        : reaches(grant.grantee()));
+                .filter(grant -> direct ? grant.grantee().equals(user) : reaches(grant.grantee()));
     }
 
     private static boolean isInternal(Securable object) {

@@ -77,7 +77,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     public Set<ObjectPrivilege> privileges() {
         return switch (kind) {
             case TABLE -> EnumSet.complementOf(EnumSet.of(WRITE));
-            case VIEW -> EnumSet.of(SELECT, READ);
+            case VIEW ->
+                EnumSet.of(SELECT, READ, ObjectPrivilege.INSERT, ObjectPrivilege.UPDATE, ObjectPrivilege.DELETE);
             case SEQUENCE -> EnumSet.of(SELECT, ALTER);
             case DIRECTORY -> EnumSet.of(READ, WRITE);
         };

@@ -4,7 +4,7 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
-import dev.granary.model.catalog.TablePolicies;
+import dev.granary.model.security.Governor;
 import dev.granary.model.security.Rights;
 import java.util.List;
 import java.util.stream.Stream;
@@ -52,9 +52,7 @@ public final class CargoRights {
             for (Snapshot when : List.of(past, snapshot)) {
                 Stream<TableDefinition> known =
                         Stream.concat(Stream.of(source), when.table(source.name()).map(Table::definition).stream());
-                if (known.flatMap(table -> Rights.governing(when, table).stream())
-                        .anyMatch(table -> !user.bindingOf(TablePolicies.on(when, table.id()), schema)
-                                .isEmpty())) {
+                if (known.flatMap(table -> Governor.of(when, table).stream()).anyMatch(user::isBoundBy)) {
                     throw user.isRestrictedIn(source.name());
                 }
             }

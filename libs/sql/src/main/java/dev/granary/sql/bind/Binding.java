@@ -110,6 +110,11 @@ final class Binding {
         return outer != null;
     }
 
+    /** Whether a sub-query here is a policy's own, rather than that of a view which the policy names. */
+    boolean isPolicyText() {
+        return isNested() && openViews.isEmpty();
+    }
+
     /** Whose privileges and links the text that is being bound has. */
     String definer() {
         return openViews.isEmpty() ? clearance.reader.user() : schema();

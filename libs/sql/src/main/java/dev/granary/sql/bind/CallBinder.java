@@ -51,6 +51,7 @@ final class CallBinder {
     RexNode bind() {
         if (node.functionName().DBMS_METADATA() != null) {
             checkClauses(FunctionTable.Usage.SCALAR);
+            expressions.requireQueriesAllowed(node, "DBMS_METADATA");
             return new DictionaryBinder(expressions.scope().binding())
                     .metadata(
                             node,

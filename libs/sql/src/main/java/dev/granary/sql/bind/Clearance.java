@@ -94,6 +94,16 @@ final class Clearance {
         borrowed++;
     }
 
+    /** For a role or system privilege that the reader has only through a view of this owner's. */
+    void borrow(Rights owner, String what, boolean mayPassOn) {
+        if (isUnlimited()) {
+            return;
+        } else if (!mayPassOn) {
+            throw owner.lacks(what + " WITH ADMIN OPTION, so nobody else can use it through a view of theirs");
+        }
+        borrowed++;
+    }
+
     void require(String definer, SystemPrivilege privilege) {
         if (!trusted) {
             rightsOf(definer).require(privilege);

@@ -85,13 +85,27 @@ final class DictionaryBinder {
             if (!definer.reaches(BuiltIn.AUDIT_VIEWER)) {
                 throw definer.lacks("the role " + BuiltIn.AUDIT_VIEWER);
             }
+            if (!binding.clearance.reader.reaches(BuiltIn.AUDIT_VIEWER)) {
+                binding.clearance.borrow(
+                        definer,
+                        BuiltIn.AUDIT_VIEWER,
+                        definer.administers(BuiltIn.AUDIT_VIEWER) || definer.has(SystemPrivilege.GRANT_ANY_ROLE));
+            }
             return Optional.of(Relation.of(new Supplied(new AuditScan(List.of())), AuditScan.columnNames()));
         }
         return SystemViews.find(name.name()).map(view -> {
-            if (!SystemViews.isOpen(view)) {
-                binding.clearance.require(binding.definer(), SystemPrivilege.SELECT_ANY_DICTIONARY);
+            if (SystemViews.isOpen(view)) {
+                return Relation.of(new Supplied(scanOf(view)), view.columnNames());
             }
-            return Relation.of(new Supplied(scanOf(view)), view.columnNames());
+            SystemPrivilege needed = SystemPrivilege.SELECT_ANY_DICTIONARY;
+            Clearance clearance = binding.clearance;
+            clearance.require(binding.definer(), needed);
+            clearance.uses.add(new Footprint.Use("SELECT", new ObjectName(Securable.SYS, name.name())));
+            Rights definer = clearance.rightsOf(binding.definer());
+            if (!clearance.reader.has(needed)) {
+                clearance.borrow(definer, needed.words(), definer.mayPassOn(needed));
+            }
+            return Relation.of(new Supplied(new SystemScan(view, definer.user(), List.of())), view.columnNames());
         });
     }
 

@@ -5,6 +5,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.security.Policy.Action;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
+import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
 import dev.granary.sql.grammar.OracleSqlParser.AlterParallelContext;
 import dev.granary.sql.grammar.OracleSqlParser.DeleteRowsContext;
@@ -72,11 +73,9 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
         DmlTarget target = DmlTarget.of(binding, node.dmlTarget());
         Relation source = new FromBinder(binding, Surroundings.NONE).bind(List.of(node.joinedTable()));
         MergeUpdateContext update = node.mergeUpdate();
-        Relation old = update == null
-                ? rowsOf(target, node.errorLogging())
-                : update.deleted == null
-                        ? rowsOf(target, node.errorLogging(), Action.UPDATE)
-                        : rowsOf(target, node.errorLogging(), Action.UPDATE, Action.DELETE);
+        Relation old = node.mergeInsert() == null
+                ? rowsOf(target, node.errorLogging(), Action.UPDATE)
+                : rowsOf(target, node.errorLogging());
         Relation both = new Relation(
                 Relations.join(source.rel(), old.rel(), JoinRelType.INNER, List.of()),
                 Stream.concat(source.fields().stream(), old.fields().stream()).toList());
@@ -89,6 +88,7 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
 
         // Where there is one clause, its condition filters the rows. Where there are two, each row says which it is
         // for.
+        RexNode matched = Expressions.test(SqlStdOperatorTable.IS_NOT_NULL, position);
         RexNode updates = null;
         RexNode inserts = null;
         if (insert == null) {
@@ -96,9 +96,10 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
         } else {
             inserts = and(Expressions.test(SqlStdOperatorTable.IS_NULL, position), source, insert.where);
             if (update != null) {
-                updates = and(Expressions.test(SqlStdOperatorTable.IS_NOT_NULL, position), joined, update.where);
+                // A row that may be seen but not updated is matched, and left alone.
+                updates = and(allowing(matched, Action.UPDATE, target, joined), joined, update.where);
             }
-            if (update == null || update.where != null || insert.where != null) {
+            if (!matched.equals(updates) || insert.where != null) {
                 joined = joined.with(Relations.filter(
                         joined.rel(), List.of(updates == null ? inserts : Expressions.or(List.of(updates, inserts)))));
             }
@@ -169,6 +170,7 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
                                 row.get(column), columns.get(column).type())
                         : Expressions.column(joined.rel(), index);
             });
+            dropped = allowing(dropped, Action.DELETE, target, joined);
         }
         steps.replace(target, when, joined, dropped, row, set.assignedIds(), log);
         return set.rows();
@@ -184,6 +186,16 @@ final class DmlBinder extends OracleSqlBaseVisitor<Statement> {
                     "LOG ERRORS would copy the columns of " + target.table().name() + " that are masked");
         }
         return rows;
+    }
+
+    /** The condition, for rows to which the policies allow an action. */
+    private RexNode allowing(RexNode condition, Action action, DmlTarget target, Relation joined) {
+        int offset = target.offsetIn(joined);
+        List<RexNode> policies = new PolicyBinder(binding)
+                .conditions(target.table(), new Scan(target.table(), null, List.of(), null), Set.of(action));
+        RexNode allowed = Expressions.substitute(
+                Expressions.and(policies), index -> Expressions.column(joined.rel(), offset + index));
+        return policies.isEmpty() ? condition : Expressions.and(List.of(condition, steps.only(condition, allowed)));
     }
 
     private RexNode and(RexNode first, Relation visible, @Nullable ExpressionContext second) {

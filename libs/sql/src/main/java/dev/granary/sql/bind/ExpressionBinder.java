@@ -104,11 +104,15 @@ final class ExpressionBinder extends OracleSqlBaseVisitor<RexNode> {
         return Syntax.at(node.start, () -> binding.conversions.toCondition(bind(node)));
     }
 
+    void requireQueriesAllowed(ParserRuleContext where, String what) {
+        if (!clause.allowsQueries()) {
+            throw Syntax.error(where, ErrorCode.MISPLACED_FUNCTION, what + " is not allowed in " + clause.name());
+        }
+    }
+
     /** Binds a query within this expression's scope. */
     NestedQuery nested(QueryContext query) {
-        if (!clause.allowsQueries()) {
-            throw Syntax.error(query, ErrorCode.MISPLACED_FUNCTION, "A sub-query is not allowed in " + clause.name());
-        }
+        requireQueriesAllowed(query, "A sub-query");
         Correlation correlation = new Correlation(scope, binding);
         RelNode rel = new QueryBinder(binding)
                 .bind(query, scope.surroundings().within(correlation))

@@ -1,16 +1,21 @@
 package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.AlterSessionContext;
+import dev.granary.sql.grammar.OracleSqlParser.AlterUserContext;
 import dev.granary.sql.grammar.OracleSqlParser.ChangeRowsContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommentOnContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.ExplainPlanContext;
+import dev.granary.sql.grammar.OracleSqlParser.GrantPrivilegesContext;
 import dev.granary.sql.grammar.OracleSqlParser.IdentifierContext;
 import dev.granary.sql.grammar.OracleSqlParser.PasswordContext;
 import dev.granary.sql.grammar.OracleSqlParser.PrivilegesContext;
@@ -18,8 +23,10 @@ import dev.granary.sql.grammar.OracleSqlParser.ProcedureStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
+import dev.granary.sql.grammar.OracleSqlParser.RevokePrivilegesContext;
 import dev.granary.sql.grammar.OracleSqlParser.SetResumableContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
+import dev.granary.sql.link.LinkAddress;
 import dev.granary.sql.parse.Redaction;
 import dev.granary.sql.parse.Syntax;
 import dev.granary.sql.statement.Footprint;
@@ -82,7 +89,10 @@ final class Footprints {
                     .collect(Collectors.joining(" "));
             uses.add(new Footprint.Use(action, targetOf(head, binding)));
         }
-        String text = uses.isEmpty() ? "" : textOf(statement);
+        // A call's arguments may be values of the schema.
+        boolean ownCall = kind instanceof ProcedureStatementContext
+                && Rights.isProtected(binding.environment.snapshot(), clearance.reader.user());
+        String text = uses.isEmpty() ? "" : ownCall ? "EXECUTE ..." : textOf(statement);
         if (!(kind instanceof ExplainPlanContext || kind instanceof CreateViewContext)) {
             uses.addAll(clearance.uses);
         }
@@ -93,8 +103,22 @@ final class Footprints {
                 clearance.checking == null ? null : new Footprint.Use(action, clearance.checking),
                 clearance.hidesRows,
                 clearance.hidesRows || clearance.masksColumns,
-                clearance.confidential,
+                clearance.confidential || ownCall,
                 binding.isReusable());
+    }
+
+    /** A grant that was padded out could keep its real effect out of the trail. */
+    static void requireRecordable(StatementContext statement) {
+        ParserRuleContext kind = StatementRules.kindOf(statement);
+        if ((kind instanceof GrantPrivilegesContext
+                        || kind instanceof RevokePrivilegesContext
+                        || kind instanceof AlterUserContext)
+                && textOf(statement).length() >= MAX_TEXT_LENGTH - 1) {
+            throw Syntax.error(
+                    statement,
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The audit trail keeps only " + MAX_TEXT_LENGTH + " characters of a statement; split it up");
+        }
     }
 
     /** Made from its words, so that no comment can hide a part of it. */
@@ -106,7 +130,13 @@ final class Footprints {
 
     /** Returns where the node ends in the statement, given where the one before it did. */
     private static int write(ParseTree node, StringBuilder text, int before) {
-        if (node instanceof TerminalNode word) {
+        if (node instanceof TerminalNode word
+                && word.getParent() instanceof CreateLinkContext
+                && word.getSymbol().getType() == OracleSqlLexer.STRING
+                && !isPlainAddress(Syntax.string(word.getSymbol()))) {
+            text.append(" *");
+            return before;
+        } else if (node instanceof TerminalNode word) {
             text.append(word.getSymbol().getStartIndex() > before ? " " : "").append(word.getText());
             return word.getSymbol().getStopIndex() + 1;
         } else if (node instanceof PasswordContext
@@ -119,6 +149,18 @@ final class Footprints {
             end = write(node.getChild(i), text, end);
         }
         return end;
+    }
+
+    /** Any other is refused, and may hold a password. */
+    private static boolean isPlainAddress(String address) {
+        try {
+            if (!LinkAddress.isAlias(address)) {
+                LinkAddress.parse(address);
+            }
+            return true;
+        } catch (GranaryException invalid) {
+            return false;
+        }
     }
 
     private static @Nullable ObjectName targetOf(ParserRuleContext head, Binding binding) {

@@ -6,6 +6,8 @@ import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
+import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.GrantChange;
@@ -18,7 +20,9 @@ import dev.granary.sql.grammar.OracleSqlParser.GranteesContext;
 import dev.granary.sql.grammar.OracleSqlParser.PrivilegeContext;
 import dev.granary.sql.grammar.OracleSqlParser.PrivilegesContext;
 import dev.granary.sql.parse.Syntax;
+import dev.granary.sql.schema.SchemaDraft;
 import dev.granary.sql.statement.Statement;
+import dev.granary.sql.system.SystemViews;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -27,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +46,16 @@ final class GrantBinder {
             SystemPrivilege.ADMINISTER_KEY_MANAGEMENT,
             SystemPrivilege.SYSBACKUP,
             SystemPrivilege.SYSDG);
+
+    /** Scripts for Oracle grant these as a matter of course. There is nothing for them to allow. */
+    private static final Set<String> UNUSED = Set.of(
+            "CREATE CLUSTER",
+            "CREATE INDEXTYPE",
+            "CREATE JOB",
+            "CREATE OPERATOR",
+            "CREATE PROCEDURE",
+            "CREATE TRIGGER",
+            "CREATE TYPE");
 
     private final Binding binding;
     private final Snapshot snapshot;
@@ -76,7 +91,7 @@ final class GrantBinder {
         return new Statement.Define(changes);
     }
 
-    Statement revoke() {
+    Statement revoke(boolean cascade) {
         if (list.ON() == null) {
             return ofWarehouse(null);
         }
@@ -85,7 +100,21 @@ final class GrantBinder {
         String grantor = grantors.values().iterator().next();
         grantees.forEach(grantee ->
                 changes.add(new GrantChange.RevokeObject(object.key(), grantee, grantors.keySet(), grantor)));
-        return new Statement.Define(changes);
+        Table table = snapshot.table(object.name()).orElse(null);
+        if (table == null || !grantors.containsKey(ObjectPrivilege.REFERENCES)) {
+            return new Statement.Define(changes);
+        }
+        Snapshot after = snapshot;
+        for (Change change : changes) {
+            after = change.applyTo(after);
+        }
+        Predicate<TableDefinition> barred =
+                mayRefer(snapshot, object).and(mayRefer(after, object).negate());
+        return new SchemaDraft(snapshot).finishRevoking(table.definition(), barred, cascade, changes);
+    }
+
+    private static Predicate<TableDefinition> mayRefer(Snapshot snapshot, Securable parent) {
+        return child -> new Rights(snapshot, child.name().schema()).may(parent, ObjectPrivilege.REFERENCES);
     }
 
     /** @param admin null to revoke */
@@ -100,6 +129,9 @@ final class GrantBinder {
                             ? Grantee.named(snapshot, grantee).privileges().keySet()
                             : EnumSet.complementOf(EnumSet.copyOf(ONLY_BY_NAME));
                     all.forEach(privilege -> changes.add(new GrantChange.SetPrivilege(grantee, privilege, admin)));
+                } else if (UNUSED.contains(words)) {
+                    caller.require(SystemPrivilege.GRANT_ANY_PRIVILEGE);
+                    Grantee.named(snapshot, grantee);
                 } else if (named.isPresent()) {
                     if (!caller.mayPassOn(named.get())) {
                         throw caller.lacks(words + " WITH ADMIN OPTION");
@@ -129,12 +161,20 @@ final class GrantBinder {
                                     : "Directory " + name + " does not exist"));
         }
         ObjectName name = new TableResolver(binding).target(list.qualifiedName());
+        if (!snapshot.isNameInUse(name)
+                && SystemViews.find(name.name().replace("V_$", "V$")).isPresent()) {
+            throw Syntax.error(
+                    list.qualifiedName(),
+                    ErrorCode.NOT_SUPPORTED,
+                    "A built-in view takes no grants; grant SELECT_CATALOG_ROLE, or a view of it");
+        }
         return Securable.named(snapshot, name)
                 .filter(object -> caller.sees(object) || caller.has(SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE))
                 .orElseThrow(() -> Syntax.error(
                         list.qualifiedName(),
                         ErrorCode.TABLE_NOT_FOUND,
-                        "There is no table, view or sequence " + name));
+                        "There is no table, view or sequence "
+                                + Syntax.objectName(list.qualifiedName(), binding.schema())));
     }
 
     /** The listed privileges, each with the name in which the caller passes it on. ALL is all that the caller can. */

@@ -122,7 +122,7 @@ final class IndexBinder {
         if (create.BITMAP() == null && create.FROM() != null) {
             throw Syntax.error(create, ErrorCode.SYNTAX_ERROR, "Only a BITMAP index can have a FROM");
         }
-        ObjectName name = Syntax.objectName(create.name, binding.schema());
+        ObjectName name = Syntax.objectName(create.name, table.original().name().schema());
         if (!name.schema().equals(table.original().name().schema())) {
             throw Syntax.unsupported(create.name, "An index in another schema than its table's");
         }

@@ -18,7 +18,9 @@ import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.link.LinkAddress;
 import dev.granary.sql.link.RemoteScan;
 import dev.granary.sql.link.RemoteTable;
+import dev.granary.sql.parse.Redaction;
 import dev.granary.sql.parse.Syntax;
+import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Statement;
 import java.util.List;
 import java.util.Optional;
@@ -87,6 +89,13 @@ final class LinkBinder extends OracleSqlBaseVisitor<Statement> {
                 .or(() -> find(new ObjectName(DatabaseLink.PUBLIC, linkName)))
                 .orElseThrow(() -> missing(at.qualifiedName()));
         ObjectName name = Syntax.objectName(written, "");
+        binding.clearance.uses.add(new Footprint.Use(
+                "SELECT",
+                new ObjectName(name.schema(), Redaction.cut(name.name() + "@" + linkName, Syntax.MAX_NAME_LENGTH))));
+        if (!link.name().schema().equals(DatabaseLink.PUBLIC)
+                && !link.name().schema().equals(binding.clearance.reader.user())) {
+            binding.clearance.borrowed++;
+        }
         RemoteTable table =
                 Syntax.at(written.start, () -> binding.environment.remote().describe(link, name));
         return Relation.of(

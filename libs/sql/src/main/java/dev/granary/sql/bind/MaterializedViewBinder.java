@@ -93,6 +93,10 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
             if (shape.tableIds().contains(table.id())) {
                 throw new GranaryException(ErrorCode.INVALID_VIEW, "its query reads its own table");
             }
+            if (own.clearance.hidesRows) {
+                // A refresh has no fence against errors from the rows that the view leaves out.
+                throw own.clearance.reader.lacks("SELECT on the tables behind a view that its query reads");
+            }
             requireRights(view, shape, own.clearance.reader, snapshot);
             return shape;
         } catch (GranaryException failure) {
@@ -161,9 +165,9 @@ final class MaterializedViewBinder extends OracleSqlBaseVisitor<Statement> {
                     "A prebuilt table has its own rows and storage already");
         }
         Map<Integer, List<String>> stars = new HashMap<>();
-        Relation relation = binding.asOwner(name.schema(), binding.environment.settings())
-                .view(name, node.query(), stars)
-                .renamed(node.identifierList());
+        Binding own = binding.asOwner(name.schema(), binding.environment.settings());
+        Relation relation = own.view(name, node.query(), stars).renamed(node.identifierList());
+        binding.clearance.uses.addAll(own.clearance.uses);
         TableBinder.requireDistinct(
                 relation.names(), i -> node.identifierList() == null ? node.query() : node.identifierList());
         if (relation.names().size() > TableBinder.MAX_COLUMNS) {

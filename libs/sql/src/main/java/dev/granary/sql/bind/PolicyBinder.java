@@ -4,9 +4,9 @@ import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.security.Governor;
 import dev.granary.model.security.Policy;
 import dev.granary.model.security.Policy.Action;
-import dev.granary.model.security.Rights;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
@@ -26,10 +26,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Puts a table's row policies and masks between its rows and a reader. */
 final class PolicyBinder {
@@ -63,16 +66,16 @@ final class PolicyBinder {
             return new Guarded(rows, false, masks);
         } else if (clearance.home != null) {
             // What is stored for everyone is made from all the rows.
-            requireWhole(table, true);
+            requireReadable(table);
             return new Guarded(rows, false, masks);
         }
-        Rights.governing(binding.environment.snapshot(), table).stream()
-                .filter(source -> source.id() != table.id() && restricts(source))
+        restricting(table)
+                .filter(source -> source.id() != table.id())
                 .findFirst()
                 .ifPresent(source -> {
                     throw new GranaryException(
                             ErrorCode.INSUFFICIENT_PRIVILEGES,
-                            "Materialized view %s is made from all of %s, of which a policy hides some from %s. Query the tables, or give the view a policy of its own"
+                            "Materialized view %s is made from all of %s, of which a policy hides some from %s. Query the tables, or give the view its own policy of that kind"
                                     .formatted(table.name(), source.name(), clearance.reader.user()));
                 });
         List<RexNode> conditions = conditions(table, rows, actions);
@@ -84,7 +87,14 @@ final class PolicyBinder {
         clearance.hidesRows |= !conditions.isEmpty();
         clearance.masksColumns |= !masks.isEmpty();
         return new Guarded(
-                conditions.isEmpty() ? rows : new Fence(Relations.filter(rows, conditions)),
+                conditions.isEmpty()
+                        ? rows
+                        : new Fence(
+                                Relations.filter(rows, conditions),
+                                ImmutableBitSet.of(table.partitioning().keyColumnIds().stream()
+                                        .map(table::indexOf)
+                                        .toList()),
+                                false),
                 !conditions.isEmpty(),
                 masks);
     }
@@ -100,29 +110,47 @@ final class PolicyBinder {
                         .toList();
     }
 
-    /** Whether the table's own policies leave out or change anything for the reader. */
-    boolean restricts(TableDefinition table) {
-        RelNode rows = new Scan(table, null, List.of(), null);
-        return !clearance.isUnlimited()
-                && clearance.reader.policiesOn(table).stream()
-                        .anyMatch(policy -> binding.isNested()
-                                || !conditionOf(policy, table, rows).equals(Expressions.TRUE));
+    /** The tables whose policies leave out or change anything of this one for the reader. */
+    Stream<TableDefinition> restricting(TableDefinition table) {
+        return restricting(table, governor -> governor.policy().hides());
+    }
+
+    /** For work that copies or tests all of a table's rows. It is enough that the reader could drop the policies. */
+    void requireReadable(TableDefinition table) {
+        refuse(restricting(table, governor -> governor.policy().hides() && !couldDrop(governor)));
     }
 
     /**
-     * For work that moves, copies or tests all of a table's rows.
+     * For work that moves or changes all of a table's rows.
      *
      * @param orAdministers whether it is enough that the reader could drop the policies
      */
     void requireWhole(TableDefinition table, boolean orAdministers) {
-        Rights reader = clearance.reader;
-        for (TableDefinition source : Rights.governing(binding.environment.snapshot(), table)) {
-            boolean administers = reader.policiesOn(source).stream()
-                    .allMatch(policy -> reader.mayAdminister(source.name().schema(), policy.isMask()));
-            if (!(orAdministers && administers) && restricts(source)) {
-                throw reader.isRestrictedIn(source.name());
-            }
-        }
+        refuse(restricting(table, governor -> !(orAdministers && couldDrop(governor))));
+    }
+
+    private Stream<TableDefinition> restricting(TableDefinition table, Predicate<Governor> counts) {
+        return Governor.of(binding.environment.snapshot(), table).stream()
+                .filter(governor ->
+                        !clearance.isUnlimited() && clearance.reader.isBoundBy(governor) && counts.test(governor))
+                .filter(governor -> binding.isNested()
+                        || !conditionOf(
+                                        governor.policy(),
+                                        governor.table(),
+                                        new Scan(governor.table(), null, List.of(), null))
+                                .equals(Expressions.TRUE))
+                .map(Governor::table);
+    }
+
+    private boolean couldDrop(Governor governor) {
+        return clearance.reader.mayAdminister(
+                governor.schema(), governor.policy().isMask());
+    }
+
+    private void refuse(Stream<TableDefinition> restricting) {
+        restricting.findFirst().ifPresent(source -> {
+            throw clearance.reader.isRestrictedIn(source.name());
+        });
     }
 
     /** Throws unless the policy can be bound. */

@@ -95,7 +95,7 @@ final class SecurityBinder extends OracleSqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitRevokePrivileges(RevokePrivilegesContext node) {
-        return new GrantBinder(binding, node.privileges(), node.grantees()).revoke();
+        return new GrantBinder(binding, node.privileges(), node.grantees()).revoke(node.CASCADE() != null);
     }
 
     @Override

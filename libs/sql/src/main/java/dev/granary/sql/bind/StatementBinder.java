@@ -15,7 +15,6 @@ import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.schema.Comments;
 import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Policy;
-import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.SqlType;
@@ -107,6 +106,7 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
         binding.numberParameters(statement);
         return Syntax.at(statement.start, () -> {
             StatementRules.check(binding, statement);
+            Footprints.requireRecordable(statement);
             return statement.accept(this);
         });
     }
@@ -164,9 +164,8 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
 
     /** Whether the user may read every row and column of a table, and so be told its values in an error. */
     public boolean readsAllOf(TableDefinition table) {
-        PolicyBinder policies = new PolicyBinder(binding);
         return binding.clearance.reader.may(Securable.of(table), ObjectPrivilege.SELECT)
-                && Rights.governing(snapshot, table).stream().noneMatch(policies::restricts);
+                && new PolicyBinder(binding).restricting(table).findAny().isEmpty();
     }
 
     /**

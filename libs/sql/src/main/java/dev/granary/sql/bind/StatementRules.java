@@ -54,6 +54,7 @@ import dev.granary.model.security.Securable;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.grammar.OracleSqlParser.ActivatePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterConsumerGroupContext;
+import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDataFileContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDefinitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterExternalTableContext;
@@ -147,9 +148,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.antlr.v4.runtime.tree.Trees;
 
 /**
@@ -157,6 +160,10 @@ import org.antlr.v4.runtime.tree.Trees;
  * checked as its names are resolved. A kind without a rule is refused.
  */
 final class StatementRules {
+    /** Words of an ALTER TABLE whose success or error can tell what the rows hold. */
+    private static final Set<Integer> TESTING_ROWS =
+            Set.of(OracleSqlLexer.CHECK, OracleSqlLexer.MODIFY, OracleSqlLexer.ENABLE, OracleSqlLexer.VALIDATE);
+
     private final Map<Class<?>, Consumer<ParserRuleContext>> rules = new HashMap<>();
     private final Binding binding;
     private final Snapshot snapshot;
@@ -245,7 +252,16 @@ final class StatementRules {
         rule(TruncateTableContext.class, node -> owned(node.qualifiedName(), DROP_ANY_TABLE));
         rule(RenameTableContext.class, node -> alter(node.qualifiedName()));
         rule(AlterExternalTableContext.class, node -> owned(node.qualifiedName(), ALTER_ANY_TABLE));
-        rule(AlterDefinitionContext.class, node -> alter(node.qualifiedName()).ifPresent(table -> whole(table, true)));
+        rule(
+                AlterDefinitionContext.class,
+                node -> alter(node.qualifiedName()).ifPresent(table -> {
+                    whole(table, true);
+                    if (descendants(node, TerminalNode.class)
+                            .anyMatch(word ->
+                                    TESTING_ROWS.contains(word.getSymbol().getType()))) {
+                        user.require(Securable.of(table), ObjectPrivilege.SELECT);
+                    }
+                }));
         rule(PartitionStatementContext.class, this::maintain);
         rule(RenameObjectContext.class, node -> user.requireIn(binding.schema(), ALTER_ANY_TABLE));
         rule(CreateIndexContext.class, node -> {

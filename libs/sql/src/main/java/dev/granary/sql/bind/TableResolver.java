@@ -13,7 +13,9 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.PartitionName;
 import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Policy;
+import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.algebra.Scan;
@@ -71,7 +73,7 @@ final class TableResolver {
         TableDefinition table = table(written, seen(written, "Table"));
         Syntax.run(written.start, () -> {
             binding.require(Securable.of(table), ObjectPrivilege.SELECT);
-            new PolicyBinder(binding).requireWhole(table, true);
+            new PolicyBinder(binding).requireReadable(table);
         });
         return table;
     }
@@ -114,7 +116,11 @@ final class TableResolver {
 
     private GranaryException absent(QualifiedNameContext written, ObjectName target, String kind) {
         ObjectName name = Syntax.objectName(written, binding.schema());
-        return name.equals(target)
+        Rights reader = binding.clearance.reader;
+        boolean ofStranger = snapshot.isNameInUse(name)
+                && !name.schema().equals(reader.user())
+                && !reader.has(SystemPrivilege.SELECT_ANY_DICTIONARY);
+        return name.equals(target) || ofStranger
                 ? Syntax.error(written, ErrorCode.TABLE_NOT_FOUND, kind + " " + name + " does not exist")
                 : Syntax.error(
                         written,
@@ -128,6 +134,13 @@ final class TableResolver {
         boolean bare = written.identifier().size() == 1;
         Surroundings.CommonTable common = bare ? surroundings.commonTables().get(called.name()) : null;
         ObjectName name = common == null && reference.atLink() == null ? seen(written, "Table or view") : called;
+        if (!name.equals(called) && binding.isPolicyText()) {
+            // Whoever owns the synonym could point it at anything that the policy's author may read.
+            throw Syntax.error(
+                    written,
+                    ErrorCode.NOT_SUPPORTED,
+                    "A policy cannot use the synonym " + called.name() + "; name the table itself");
+        }
         Optional<Table> table = snapshot.table(name);
         if (common == null && reference.atLink() == null) {
             binding.resolved.add(new ResolvedName(called, bare, ResolvedName.meaningOf(called, bare, snapshot)));

@@ -81,7 +81,7 @@ final class UserBinder {
         List<Change> options = options(name, node.userOption());
         if (credentials == null) {
             return new Statement.Define(options);
-        } else if (credentials.GLOBALLY() != null && name.equals(BuiltIn.ADMIN)) {
+        } else if (credentials.BY() == null && name.equals(BuiltIn.ADMIN)) {
             throw Syntax.error(credentials, ErrorCode.INVALID_DEFINITION, "ADMIN always has a password");
         }
         String globalName = globalName(credentials);

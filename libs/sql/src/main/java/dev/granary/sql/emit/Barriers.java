@@ -1,6 +1,7 @@
 package dev.granary.sql.emit;
 
 import dev.granary.sql.algebra.Direction;
+import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.code.Code;
@@ -26,6 +27,15 @@ final class Barriers {
     static List<@Nullable Code> aboveLimit(List<@Nullable Code> columns) {
         List<@Nullable Code> hidden = new ArrayList<>();
         columns.forEach(column -> hidden.add(column == null ? null : hide(column)));
+        return hidden;
+    }
+
+    /** The engine would use what it knows of all the rows' values to skip other parts of the query. */
+    static List<@Nullable Code> aboveFence(Fence fence, List<@Nullable Code> columns) {
+        List<@Nullable Code> hidden = aboveLimit(columns);
+        for (int i = 0; i < columns.size(); i++) {
+            hidden.set(i, (fence.admits(i) ? columns : hidden).get(i));
+        }
         return hidden;
     }
 

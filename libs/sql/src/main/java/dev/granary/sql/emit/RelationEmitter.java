@@ -118,7 +118,7 @@ final class RelationEmitter {
             // The engine moves no condition below an OFFSET.
             Block input = open(fence.getInput(), needed);
             text.allowAnyOrder();
-            return nest(input.endingIn(" OFFSET 0"), input.columns());
+            return nest(input.endingIn(" OFFSET 0"), Barriers.aboveFence(fence, input.columns()));
         } else if (relation instanceof Rows rows) {
             return rows(rows);
         } else if (relation instanceof Series series) {

@@ -6,7 +6,6 @@ import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Recursion;
 import dev.granary.sql.algebra.Relations;
-import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Series;
 import dev.granary.sql.code.Primitive;
 import dev.granary.sql.function.Comparisons;
@@ -38,7 +37,7 @@ public final class Fences {
      *
      * @param tested its columns that conditions use
      * @param exposed whether one of those conditions could fail
-     * @param joined whether it is joined with something that could fail, which the engine might do before a join of its own
+     * @param joined whether it is joined with something that could fail, which the engine might do first, or not at all
      */
     private record Place(RelNode rows, ImmutableBitSet tested, boolean exposed, boolean joined) {}
 
@@ -53,8 +52,13 @@ public final class Fences {
         return nodes.stream().anyMatch(Fence.class::isInstance) ? new Fences().inOpen(rows) : rows;
     }
 
+    static boolean mayPass(RexNode condition, Fence fence) {
+        return cannotFail(condition)
+                && Expressions.columnsUsed(List.of(condition)).toList().stream().allMatch(fence::admits);
+    }
+
     /** Fixed values count as safe, because a query that hides rows computes them before it reads any. */
-    static boolean cannotFail(RexNode expression) {
+    private static boolean cannotFail(RexNode expression) {
         Meaning meaning = Expressions.meaning(expression);
         List<RexNode> operands = Expressions.operands(expression);
         boolean own = meaning == null
@@ -83,9 +87,12 @@ public final class Fences {
 
     private RelNode decide(Fence fence, Place place) {
         RelNode input = fence.getInput();
-        return place.exposed || (place.joined && !isOneScan(input))
+        if (place.joined) {
+            return Relations.withInputs(fence.sealed(), List.of(inOpen(input)));
+        }
+        return place.exposed
                 ? Relations.withInputs(fence, List.of(inOpen(input)))
-                : visit(new Place(input, place.tested, false, place.joined));
+                : visit(new Place(input, place.tested, false, false));
     }
 
     private RelNode descend(Place place) {
@@ -105,7 +112,8 @@ public final class Fences {
             boolean joined = place.joined
                     || (parts.size() > 1
                             && !(node instanceof Union)
-                            && (failsItself(node)
+                            && (exposed
+                                    || failsItself(node)
                                     || Collections.frequency(parts, part) > 1
                                     || parts.stream().anyMatch(other -> !other.equals(part) && mayFail(other))));
             return visit(new Place(part, testedIn(part, node, tested), exposed, joined));
@@ -154,13 +162,5 @@ public final class Fences {
                 || node instanceof Series
                 || (node instanceof Aggregate aggregate
                         && !aggregate.getAggCallList().isEmpty());
-    }
-
-    /** Such rows are hidden by the scan itself, before any join. */
-    private static boolean isOneScan(RelNode rows) {
-        return rows instanceof Scan
-                || ((rows instanceof Filter || rows instanceof Project || rows instanceof Fence)
-                        && Relations.subQueries(rows).isEmpty()
-                        && isOneScan(rows.getInput(0)));
     }
 }

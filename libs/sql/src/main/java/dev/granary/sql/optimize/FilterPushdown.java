@@ -135,7 +135,8 @@ public final class FilterPushdown {
         return pushThrough(
                 relation,
                 conditions,
-                condition -> relation instanceof Sort || (relation instanceof Fence && Fences.cannotFail(condition))
+                condition -> relation instanceof Sort
+                                || (relation instanceof Fence fence && Fences.mayPass(condition, fence))
                         ? condition
                         : null);
     }

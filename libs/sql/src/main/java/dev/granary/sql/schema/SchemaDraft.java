@@ -163,6 +163,24 @@ public final class SchemaDraft {
         return finish(null, drops);
     }
 
+    /** The statement that makes the given changes, after which some tables may no longer refer to a parent. */
+    public AlterSchema finishRevoking(
+            TableDefinition parent, Predicate<TableDefinition> barred, boolean cascade, List<Change> revokes) {
+        for (Child child : childrenOf(table(parent))) {
+            if (barred.test(child.table().original)) {
+                if (!cascade) {
+                    throw ConstraintRules.referenced(
+                            ErrorCode.REVOKE_NEEDS_CASCADE,
+                            "Table " + parent.name(),
+                            child,
+                            "add CASCADE CONSTRAINTS to drop that");
+                }
+                child.table().constraints.remove(child.foreignKey());
+            }
+        }
+        return finish(null, revokes);
+    }
+
     private AlterSchema finish(AlterSchema.@Nullable Rewrite rewrite, List<Change> last) {
         List<Precondition> preconditions = new ArrayList<>();
         List<Change> changes = new ArrayList<>();

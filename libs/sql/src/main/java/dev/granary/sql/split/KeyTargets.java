@@ -57,6 +57,10 @@ final class KeyTargets {
         } else if (relation instanceof Aggregate aggregate) {
             return aggregate.getGroupSets().stream().allMatch(set -> set.get(column)) ? column : -1;
         }
-        return relation instanceof Filter || relation instanceof Fence || relation instanceof Union ? column : -1;
+        return relation instanceof Filter
+                        || (relation instanceof Fence fence && fence.admits(column))
+                        || relation instanceof Union
+                ? column
+                : -1;
     }
 }

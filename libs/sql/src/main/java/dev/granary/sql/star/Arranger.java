@@ -8,6 +8,9 @@ import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.schema.Attribute;
 import dev.granary.model.schema.Declarations;
+import dev.granary.model.security.ObjectPrivilege;
+import dev.granary.model.security.Rights;
+import dev.granary.model.security.Securable;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.sql.split.ScanLocations;
 import java.util.LinkedHashMap;
@@ -36,8 +39,10 @@ final class Arranger {
 
     private Arrangement arrange() {
         Declarations declared = facts.definition().declarations();
-        List<Attribute> clustering =
-                declared.clustering().stream().filter(this::canBeCoded).toList();
+        List<Attribute> clustering = declared.clustering().stream()
+                .filter(this::canBeCoded)
+                .filter(this::isReadable)
+                .toList();
         clustering.forEach(this::add);
         declared.indexes().stream()
                 .filter(index -> index.unusableParts().isEmpty())
@@ -68,6 +73,14 @@ final class Arranger {
                     .computeIfAbsent(path.subList(0, length), absent -> new TreeSet<>())
                     .addAll(length == path.size() ? Set.of(attribute.columnId()) : Set.of());
         }
+    }
+
+    /** The order of the rows tells their owner of the values that they are sorted by. */
+    private boolean isReadable(Attribute attribute) {
+        Rights owner = new Rights(snapshot, facts.definition().name().schema());
+        return attribute.path().stream()
+                .allMatch(hop ->
+                        owner.may(Securable.of(snapshot.table(hop.tableId()).definition()), ObjectPrivilege.SELECT));
     }
 
     /** A code can take a key's place only where the fragment compares the keys without converting them. */

@@ -64,10 +64,10 @@ final class Modifier {
             if (statement.kind() == Kind.DELETE_ALL) {
                 try (Pass pass = newPass(Violations.NONE)) {
                     pass.deletions().addEveryRow();
-                    return add(pass, ScanStats.NONE);
+                    return add(pass, ScanStats.NONE, null);
                 }
             }
-            return logs() || stepsByTable.size() > 1 ? spooled() : streamed();
+            return logs() || stepsByTable.size() > 1 || mergesUnderPolicies() ? spooled() : streamed();
         } catch (GranaryException failure) {
             throw failure.code() == ErrorCode.NULL_NOT_ALLOWED && statement.kind() == Kind.UPDATE
                     ? new GranaryException(ErrorCode.UPDATE_TO_NULL, failure.getMessage(), failure)
@@ -81,7 +81,7 @@ final class Modifier {
             execution.closeAtEnd(pass::close);
             return pass.write(statement.steps(), rows, statement.steps().get(0).table());
         });
-        return add(read.value(), read.stats());
+        return add(read.value(), read.stats(), null);
     }
 
     /** The query runs once, however often its rows are gone through. */
@@ -110,7 +110,7 @@ final class Modifier {
             try {
                 stepsByTable.forEach(steps ->
                         spool.read(rows -> pass.write(steps, rows, steps.get(0).table())));
-                outcome = add(pass, stats);
+                outcome = add(pass, stats, spool);
             } catch (GranaryException failure) {
                 if (failure.code() == ErrorCode.CHILD_RECORD_FOUND && !keepParents && logsParents()) {
                     return replay(spool, violations, true, stats);
@@ -146,7 +146,7 @@ final class Modifier {
         return statement.steps().stream().anyMatch(step -> step.log() != null);
     }
 
-    private TargetLocks.Outcome add(Pass pass, ScanStats stats) {
+    private TargetLocks.Outcome add(Pass pass, ScanStats stats, @Nullable Spool spool) {
         List<DeleteRows> deletes = target == null ? List.of() : pass.deletions().changes();
         List<Precondition> preconditions = new ArrayList<>();
         List<Change> changes = new ArrayList<>(deletes);
@@ -168,7 +168,7 @@ final class Modifier {
             }
         }
         Writes all = new Writes(preconditions, changes, locations);
-        checkPolicies(all);
+        checkPolicies(all, spool);
         long additions = execution.transaction().additions();
         execution.transaction().add(all, RowEffect.of(statement));
         if (execution.transaction().additions() > additions + 1) {
@@ -181,19 +181,46 @@ final class Modifier {
         return new TargetLocks.Outcome(new Results.Done(rows, stats), kept);
     }
 
-    private void checkPolicies(Writes writes) {
+    private boolean mergesUnderPolicies() {
+        return statement.kind() == Kind.MERGE
+                && statement.steps().size() > 1
+                && !execution
+                        .rights()
+                        .policiesOn(statement.steps().get(0).table())
+                        .isEmpty();
+    }
+
+    private void checkPolicies(Writes writes, @Nullable Spool spool) {
         try {
-            for (List<Step> steps : stepsByTable) {
-                Set<Policy.Action> actions = steps.stream()
-                        .filter(step -> !step.values().isEmpty())
-                        .map(step ->
-                                step.address() == Modification.NONE ? Policy.Action.INSERT : Policy.Action.UPDATE_CHECK)
-                        .collect(Collectors.toSet());
-                NewRows.check(steps.get(0).table(), actions, writes, execution);
-            }
+            stepsByTable.forEach(steps -> checkPolicies(steps, writes, spool));
         } catch (RuntimeException refused) {
             execution.transaction().abandon(writes);
             throw refused;
+        }
+    }
+
+    private void checkPolicies(List<Step> steps, Writes writes, @Nullable Spool spool) {
+        TableDefinition table = steps.get(0).table();
+        Set<Policy.Action> actions = steps.stream()
+                .filter(step -> !step.values().isEmpty())
+                .map(step -> step.address() == Modification.NONE ? Policy.Action.INSERT : Policy.Action.UPDATE_CHECK)
+                .collect(Collectors.toSet());
+        try {
+            NewRows.check(table, actions, writes, execution);
+        } catch (GranaryException refused) {
+            if (refused.code() != ErrorCode.POLICY_VIOLATED || actions.size() < 2 || spool == null) {
+                throw refused;
+            }
+            // Inserted and updated rows share segments, and each kind need pass only its own policies.
+            for (Step step : steps) {
+                try (Pass alone = newPass(Violations.NONE)) {
+                    checkPolicies(
+                            List.of(step),
+                            spool.read(rows -> alone.write(List.of(step), rows, table))
+                                    .peekWrites(),
+                            null);
+                }
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.granary.coordinator.dml;
 
+import com.google.common.collect.Iterables;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Execution;
@@ -91,6 +92,11 @@ final class Pass implements StepRows.Effects, AutoCloseable {
         List<Writes> taken = List.copyOf(written);
         written.clear();
         return taken;
+    }
+
+    /** Those of its only table, which are still discarded at the close. */
+    Writes peekWrites() {
+        return Iterables.getOnlyElement(written);
     }
 
     void saveRejects() {

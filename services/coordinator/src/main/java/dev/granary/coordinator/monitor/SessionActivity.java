@@ -25,6 +25,7 @@ public final class SessionActivity {
     private final Map<Statistic, Long> counts = new EnumMap<>(Statistic.class);
     private final SpaceWait spaceWait = new SpaceWait();
     private boolean active;
+    private boolean showsRows;
     private Instant since = logon;
     private StatementLog.@Nullable Entry running;
     private @Nullable String previousSqlId;
@@ -99,8 +100,9 @@ public final class SessionActivity {
     }
 
     /** Names what has begun. It is called only for valid SQL, in which a password can be found. */
-    public synchronized void runs(String sql) {
+    public synchronized void runs(String sql, boolean showsRows) {
         if (active && running == null) {
+            this.showsRows = showsRows;
             running = monitor.statements().begin(user, sql, since);
         }
     }
@@ -115,7 +117,7 @@ public final class SessionActivity {
         count(Statistic.BYTES_SKIPPED, stats.bytesSkipped());
         count(Statistic.BYTES_RETURNED, stats.bytesReturned());
         if (running != null) {
-            running.end(since, micros, rows, stats, failed);
+            running.end(since, micros, showsRows ? rows : 0, stats, failed);
             previousSqlId = running.id();
             running = null;
         }

@@ -109,10 +109,7 @@ public final class MaterializedViews {
 
     static RewriteContext contextOf(Execution execution) {
         return new RewriteContext(
-                execution.state().snapshot(),
-                execution.session().settings(),
-                execution.evaluator(),
-                execution::readAll);
+                execution.state().snapshot(), execution.settings(), execution.evaluator(), execution::readAll);
     }
 
     @SuppressWarnings("ReferenceEquality") // Snapshots share the tables that a change leaves alone.

@@ -24,8 +24,6 @@ import dev.granary.model.redo.DeleteRows;
 import dev.granary.model.redo.Precondition;
 import dev.granary.model.redo.RecordBuild;
 import dev.granary.model.redo.SchemaChange;
-import dev.granary.model.security.ObjectPrivilege;
-import dev.granary.model.security.Securable;
 import dev.granary.sql.mview.FastRefresh;
 import dev.granary.sql.mview.Replacement;
 import dev.granary.sql.mview.StaleRegion;
@@ -94,7 +92,11 @@ final class Refresher {
         } catch (GranaryException failure) {
             // The cause may quote a row, and anyone's commit may bring a refresh about.
             boolean told = failure.code().fault() != ErrorCode.Fault.USER
-                    || execution.rights().may(Securable.of(view.table().definition()), ObjectPrivilege.ALTER);
+                    || view.name().schema().equals(execution.session().user())
+                    || view.shape().tableIds().stream()
+                            .allMatch(id -> execution
+                                    .binder()
+                                    .readsAllOf(view.snapshot().table(id).definition()));
             throw new GranaryException(
                     failure.code(),
                     "Materialized view %s could not be refreshed. %s"

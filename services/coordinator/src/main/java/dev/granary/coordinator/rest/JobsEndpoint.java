@@ -13,6 +13,7 @@ import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** {@code /v1/jobs} and {@code /v1/backups}, which the backup service answers. */
 public final class JobsEndpoint {
@@ -25,7 +26,7 @@ public final class JobsEndpoint {
         this.jobs = jobs;
     }
 
-    void start(Exchange exchange, Rights caller) throws IOException {
+    void start(Exchange exchange, Rights caller, Consumer<String> audit) throws IOException {
         String wait = exchange.queryParameters().getOrDefault("waitMillis", "0");
         if (!wait.matches("[0-9]{1,5}") || Long.parseLong(wait) > MAX_WAIT_MILLIS) {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "waitMillis must be from 0 to " + MAX_WAIT_MILLIS);
@@ -34,7 +35,9 @@ public final class JobsEndpoint {
         if (body.length > MAX_BODY_BYTES) {
             throw new GranaryException(ErrorCode.REQUEST_TOO_LARGE, "A job's parameters are limited to 64 KiB");
         }
-        requireFor(new String(body, UTF_8), caller);
+        JsonObject subject = new JsonObject(requireFor(new String(body, UTF_8), caller));
+        subject.fieldNames().removeIf(field -> !field.matches("kind|table.*|partition.*"));
+        audit.accept(subject.encode());
         reply(exchange, jobs.start(name(exchange), body, caller.user(), Duration.ofMillis(Long.parseLong(wait))));
     }
 

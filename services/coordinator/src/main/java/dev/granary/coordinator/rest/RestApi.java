@@ -101,7 +101,12 @@ public final class RestApi implements AutoCloseable {
                 router,
                 Map.of(
                         Endpoint.LIST_BACKUPS, (exchange, caller) -> jobs.listBackups(exchange),
-                        Endpoint.START_JOB, (exchange, caller) -> jobs.start(exchange, authenticator.rightsOf(caller)),
+                        Endpoint.START_JOB,
+                                (exchange, caller) -> jobs.start(
+                                        exchange,
+                                        authenticator.rightsOf(caller),
+                                        job -> audit.accept(
+                                                caller.did("JOB", null, null, Redaction.cut(job, MAX_AUDITED_LENGTH)))),
                         Endpoint.FIND_JOB, (exchange, caller) -> jobs.find(exchange, authenticator.rightsOf(caller)),
                         Endpoint.CANCEL_JOB,
                                 (exchange, caller) -> jobs.cancel(exchange, authenticator.rightsOf(caller))));

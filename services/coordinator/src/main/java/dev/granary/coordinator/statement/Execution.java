@@ -38,6 +38,7 @@ import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.plan.TaskFigures;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.schema.SequenceNumbering;
+import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
@@ -135,7 +136,8 @@ public final class Execution {
                     .runs(
                             footprint.confidential()
                                     ? footprint.action() + " /* in a protected schema */"
-                                    : request.text().sql());
+                                    : request.text().sql(),
+                            !footprint.confidential());
             parts.audit().began(session.caller(), footprint, state.snapshot());
             admit(entry.statement);
             result = parts.features().run(entry.statement, this);
@@ -269,6 +271,13 @@ public final class Execution {
         WarehouseState latest = transaction().state();
         Snapshot snapshot = visible.apply(latest.snapshot());
         return snapshot == latest.snapshot() ? latest : new WarehouseState(snapshot, latest.placement());
+    }
+
+    /** Those to plan with. A restricted user cannot have a policy's sub-query answered from stale or forged rows. */
+    public SessionSettings settings() {
+        return footprint.restricted()
+                ? session.settings().with("QUERY_REWRITE_INTEGRITY", "ENFORCED")
+                : session.settings();
     }
 
     public Session session() {
@@ -464,7 +473,7 @@ public final class Execution {
                 parts.features().supplies(this),
                 this::valuesOf,
                 parts.features().indexFilters().in(read.placement()),
-                session.settings(),
+                settings(),
                 evaluator,
                 declaredTypes);
     }
