@@ -42,12 +42,21 @@ SELECT n FROM enc_segments;
 ALTER TABLE enc_pay MERGE PARTITIONS p0, p1 INTO PARTITION p1 TABLESPACE enc_safe;
 SELECT n FROM enc_segments;
 => 3
+CREATE TABLE enc_clear TABLESPACE enc_open AS SELECT * FROM enc_pay WHERE id < 0;
+ALTER TABLE enc_pay EXCHANGE PARTITION p2 WITH TABLE enc_clear;
+=! ENCRYPTION_MISMATCH
+DROP TABLE enc_clear;
 CREATE TABLE enc_swap FOR EXCHANGE WITH TABLE enc_pay;
 INSERT INTO enc_swap (id, who) VALUES (12, 'dee');
 ALTER TABLE enc_pay EXCHANGE PARTITION p2 WITH TABLE enc_swap;
 SELECT tablespace_name, n FROM user_tables, enc_segments WHERE table_name = 'ENC_SWAP';
-=> ENC_SAFE | 3
+=> ENC_SAFE | 4
+CREATE MATERIALIZED VIEW enc_steps PARTITION BY RANGE (id) INTERVAL (10) (PARTITION p0 VALUES LESS THAN (10) TABLESPACE enc_safe) AS SELECT id, who FROM enc_pay;
+SELECT n FROM enc_segments;
+=> 6
+DROP MATERIALIZED VIEW enc_steps;
 ALTER TABLE enc_swap MOVE TABLESPACE enc_open;
+ALTER TABLE enc_pay MOVE PARTITION p2 TABLESPACE enc_open;
 ALTER TABLE enc_pay MOVE PARTITION p1 TABLESPACE enc_open;
 SELECT LISTAGG(who, ' ') WITHIN GROUP (ORDER BY id), MAX(n) FROM enc_pay, enc_segments;
 => ann bob dee | 0

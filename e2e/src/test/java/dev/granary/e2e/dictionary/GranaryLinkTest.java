@@ -116,8 +116,7 @@ class GranaryLinkTest {
                 here.fails(link("wrong", "s3cret", "1"), ErrorCode.NAME_IN_USE),
                 here.fails("CREATE DATABASE LINK x CONNECT TO u IDENTIFED BY s3cret USING 'a'", ErrorCode.SYNTAX_ERROR),
                 here.fails(
-                        "CREATE DATABASE LINK x CONNECT TO u IDENTIFIED BY 's3cret' USING 'a'",
-                        ErrorCode.SYNTAX_ERROR)));
+                        "CREATE DATABASE LINK x CONNECT TO u IDENTIFIED BY 's3cret' USING a", ErrorCode.SYNTAX_ERROR)));
         for (String address : List.of(
                 "postgresql://u:s3cret@127.0.0.1/db",
                 "postgresql://127.0.0.1/db?password=s3cret",

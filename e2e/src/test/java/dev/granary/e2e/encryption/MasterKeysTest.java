@@ -124,6 +124,14 @@ class MasterKeysTest {
             assertRefused(() -> one(client, WORDS), "does not hold master key");
             keys("restored", FIRST, SECOND);
             assertThat(one(client, WORDS)).isEqualTo("a");
+
+            // Even with no rows left, the past needs the key.
+            String before = one(client, "SELECT current_scn FROM v$database");
+            client.execute("DELETE FROM t; DROP DATABASE LINK self");
+            keys("restored", STRANGER);
+            assertRefused(() -> client.execute("ADMINISTER KEY MANAGEMENT SET KEY"), "does not hold master key");
+            client.execute("ADMINISTER KEY MANAGEMENT SET KEY FORCE; ADMINISTER KEY MANAGEMENT SET KEY");
+            assertThat(one(client, WORDS + " AS OF SCN " + before)).isEqualTo("a");
         }
     }
 

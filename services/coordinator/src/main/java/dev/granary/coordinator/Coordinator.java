@@ -153,6 +153,9 @@ public final class Coordinator implements AutoCloseable {
 
         Path folder = settings.data().resolve("coordinator");
         WarehouseKeys keys = new WarehouseKeys(catalog, security.keyFile());
+        if (keys.hasMasterKey()) {
+            background.scheduleWithFixedDelay(keys::checkFile, 5, 60, TimeUnit.SECONDS);
+        }
         boolean encrypts = keys.hasMasterKey();
         Path loads = folder.resolve("loads");
         int threads = Runtime.getRuntime().availableProcessors();

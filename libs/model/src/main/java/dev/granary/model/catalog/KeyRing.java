@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * Every key that the warehouse has had. None ever leaves, since the past and bundles may still need it.
  *
- * @param keys the last is the one for new data
+ * @param keys an imported one is there once for each master key under which it has arrived
  */
 public record KeyRing(List<DataKey> keys) implements CatalogObject {
     public static final KeyRing EMPTY = new KeyRing(List.of());
@@ -26,8 +26,9 @@ public record KeyRing(List<DataKey> keys) implements CatalogObject {
         return snapshot.object(Namespace.KEYS, NAME, KeyRing.class).orElse(EMPTY);
     }
 
+    /** The key for new data, which is never another warehouse's. */
     public Optional<DataKey> current() {
-        return keys.isEmpty() ? Optional.empty() : Optional.of(keys.get(keys.size() - 1));
+        return keys.stream().filter(key -> key.origin() == null).reduce((older, newer) -> newer);
     }
 
     public Optional<DataKey> find(String id) {
@@ -44,9 +45,15 @@ public record KeyRing(List<DataKey> keys) implements CatalogObject {
 
     /** With the keys of another warehouse too, which do not take the place of the current one. */
     public KeyRing adopting(KeyRing other) {
-        return new KeyRing(Stream.concat(
-                        other.keys.stream().filter(key -> find(key.id()).isEmpty()), keys.stream())
+        return new KeyRing(Stream.concat(other.keys.stream().filter(this::lacks).map(DataKey::imported), keys.stream())
                 .toList());
+    }
+
+    /** One of its own does not come back under an old master key. */
+    private boolean lacks(DataKey arriving) {
+        return keys.stream()
+                .noneMatch(key -> key.id().equals(arriving.id())
+                        && (key.origin() == null || key.masterId().equals(arriving.masterId())));
     }
 
     @Override

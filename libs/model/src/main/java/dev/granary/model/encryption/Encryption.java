@@ -7,6 +7,7 @@ import dev.granary.model.catalog.Tablespaces;
 import dev.granary.model.partition.Interval;
 import dev.granary.model.partition.Partition;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +24,20 @@ public record Encryption(String algorithm) {
     public static boolean coversAny(Snapshot snapshot, TableDefinition table) {
         return isOfColumn(table.columns())
                 || (Tablespaces.all(snapshot).anyMatch(tablespace -> tablespace.encryption() != null)
-                        && tablespacesOf(table).anyMatch(id -> isOfTablespace(snapshot, id)));
+                        && tablespaceOf(snapshot, table).isPresent());
     }
 
-    /** Whether all of a table's rows are encrypted. */
+    /** Whether all of a table's rows are encrypted. An interval's next partition may go to any tablespace. */
     public static boolean coversAll(Snapshot snapshot, TableDefinition table) {
         return isOfColumn(table.columns())
-                || table.partitioning().partitions().stream()
-                        .allMatch(leaf -> isOfTablespace(snapshot, leaf.tablespaceId()));
+                || (table.partitioning().interval() == null
+                        && table.partitioning().partitions().stream()
+                                .allMatch(leaf -> isOfTablespace(snapshot, leaf.tablespaceId())));
+    }
+
+    /** One of the encrypted tablespaces that a table uses. */
+    public static Optional<Long> tablespaceOf(Snapshot snapshot, TableDefinition table) {
+        return tablespacesOf(table).filter(id -> isOfTablespace(snapshot, id)).findFirst();
     }
 
     public static boolean isOfColumn(List<Column> columns) {

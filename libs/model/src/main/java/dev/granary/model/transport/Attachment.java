@@ -62,7 +62,16 @@ public final class Attachment {
         }
         new NewTables(plan, fresh, renames).create(cargo.sequences());
         spaces.close();
-        SpaceRules.check(target, plan.changes());
+        try {
+            SpaceRules.check(target, plan.changes());
+        } catch (GranaryException refused) {
+            throw refused.code() != ErrorCode.CONCURRENT_CHANGE
+                    ? refused
+                    : new GranaryException(
+                            ErrorCode.ENCRYPTION_MISMATCH,
+                            "The rows are not encrypted, but their table now is. Rename the table that arrives, and copy its rows with SQL",
+                            refused);
+        }
         return plan;
     }
 }

@@ -15,7 +15,7 @@ import java.util.Set;
 final class OptionalFields extends NopAnnotationIntrospector {
     private static final long serialVersionUID = 1;
     private static final Set<Class<?>> TYPES =
-            Set.of(DataKey.class, Encryption.class, KeyRing.class, Seal.class, SealedText.class);
+            Set.of(DataKey.class, DataKey.Origin.class, Encryption.class, KeyRing.class, Seal.class, SealedText.class);
 
     @Override
     public Boolean hasRequiredMarker(AnnotatedMember field) {

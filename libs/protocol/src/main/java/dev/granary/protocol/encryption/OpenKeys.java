@@ -8,13 +8,14 @@ import dev.granary.model.encryption.Seal;
 import dev.granary.model.encryption.SealedText;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import java.util.ArrayList;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the warehouse's keys with a process's master keys, and holds them in memory from then on. */
 public final class OpenKeys {
@@ -48,43 +49,64 @@ public final class OpenKeys {
         return new String(decrypt(open(secret.keyId()).derive("text"), secret.text()), UTF_8);
     }
 
+    /** Throws unless the file opens the key as it stands, and holds the key in memory if so. */
+    public void requireInFile(KeyRing given, String keyId) {
+        opened.put(keyId, unwrap(given, keyId));
+    }
+
     /**
      * The ring with a new current key, and with the others put under the newest master key.
      *
      * @param needed those that must not stay under a master key that is missing
+     * @param forced whether a key may come from memory. A file that has lost a line may well be the wrong file
      */
-    public KeyRing rotated(KeyRing old, Predicate<DataKey> needed, long nowMillis) {
+    public KeyRing rotated(KeyRing old, Predicate<DataKey> needed, boolean forced, long nowMillis) {
         KeyFile.Master master = file.newest();
-        List<DataKey> keys = new ArrayList<>();
+        Map<String, DataKey> keys = new LinkedHashMap<>();
         for (DataKey key : old.keys()) {
             try {
-                // Not from memory: a file that has lost the old line is more likely the wrong file than meant.
-                keys.add(wrap(key.id(), unwrap(key), master, key.createdMillis()));
+                AesKey clear = forced ? open(key.id()) : unwrap(old, key.id());
+                keys.put(key.id(), wrap(key.id(), clear, master, key.createdMillis(), key.origin()));
             } catch (GranaryException missing) {
                 if (needed.test(key)) {
                     throw missing;
                 }
-                keys.add(key);
+                keys.put(key.id() + " " + key.masterId(), key);
             }
         }
-        keys.add(wrap(AesKey.newName(), AesKey.random(), master, nowMillis));
-        return new KeyRing(keys);
+        String id = AesKey.newName();
+        keys.put(id, wrap(id, AesKey.random(), master, nowMillis, null));
+        return new KeyRing(List.copyOf(keys.values()));
     }
 
     private AesKey open(String keyId) {
         AesKey key = opened.get(keyId);
         if (key == null) {
-            key = unwrap(ring.get()
-                    .find(keyId)
-                    .orElseThrow(() -> new GranaryException(
-                            ErrorCode.KEY_UNAVAILABLE, "The warehouse has no encryption key " + keyId)));
+            key = unwrap(ring.get(), keyId);
             opened.put(keyId, key);
         }
         return key;
     }
 
-    private static DataKey wrap(String id, AesKey key, KeyFile.Master master, long createdMillis) {
-        return new DataKey(id, master.id(), encrypt(master.key().derive("wrap " + id), key.bytes()), createdMillis);
+    private static DataKey wrap(
+            String id, AesKey key, KeyFile.Master master, long createdMillis, DataKey.@Nullable Origin origin) {
+        return new DataKey(
+                id, master.id(), encrypt(master.key().derive("wrap " + id), key.bytes()), createdMillis, origin);
+    }
+
+    private AesKey unwrap(KeyRing given, String keyId) {
+        GranaryException failure =
+                new GranaryException(ErrorCode.KEY_UNAVAILABLE, "The warehouse has no encryption key " + keyId);
+        for (DataKey key : given.keys()) {
+            try {
+                if (key.id().equals(keyId)) {
+                    return unwrap(key);
+                }
+            } catch (GranaryException missing) {
+                failure = missing;
+            }
+        }
+        throw failure;
     }
 
     private AesKey unwrap(DataKey key) {

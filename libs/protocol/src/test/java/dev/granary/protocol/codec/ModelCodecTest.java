@@ -74,6 +74,8 @@ class ModelCodecTest {
                     new PhysicalType(PhysicalType.Kind.DECIMAL18, 2),
                     new ColumnStats(Datum.of(-5), Datum.of(100), 1, false, DistinctSketch.EMPTY))));
 
+    private static final Path SECURED = Path.of("src/test/resources/golden/format-2/security-snapshot.json");
+
     static Stream<Object> storedValues() throws IOException {
         Snapshot replayed = Snapshot.EMPTY;
         for (String record : redo()) {
@@ -99,6 +101,19 @@ class ModelCodecTest {
     }
 
     @Test
+    void usersAndPoliciesMatchTheirGoldenSnapshot() throws IOException {
+        Snapshot replayed = Snapshot.EMPTY;
+        for (String record :
+                Files.readAllLines(SECURED.resolveSibling("security.jsonl")).subList(0, 13)) {
+            replayed = replayed.apply(ModelCodec.decode(ByteString.copyFromUtf8(record), RedoRecord.class));
+        }
+        String golden = Files.readString(SECURED);
+        assertThat(ModelCodec.decode(ByteString.copyFromUtf8(golden), Snapshot.class))
+                .isEqualTo(replayed);
+        assertWrittenAs(golden, replayed);
+    }
+
+    @Test
     void redoIsWrittenAsItWasRead() throws IOException {
         for (String record : everyRedo()) {
             assertWrittenAs(record, ModelCodec.decode(ByteString.copyFromUtf8(record), RedoRecord.class));
@@ -107,7 +122,7 @@ class ModelCodecTest {
 
     @Test
     void goldenFilesHoldEveryKindOfChangeObjectAndDatum() throws IOException {
-        assertThat(String.join("\n", everyRedo()))
+        assertThat(String.join("\n", everyRedo()) + Files.readString(SECURED))
                 .contains(Stream.of(Change.class, CatalogObject.class)
                         .flatMap(ModelModule::membersOf)
                         .filter(kind -> kind != Tablespace.class && kind != ViewBuild.class)

@@ -38,8 +38,12 @@ final class PartitionBinder {
     TableDefinition apply(List<TablePropertyContext> properties, TableDefinition plain) {
         PhysicalClauses stated = PhysicalClauses.of(binding, present(properties, TablePropertyContext::physicalClause));
         Long tablespaceId = stated.tablespaceOr(
-                Account.of(binding.environment.snapshot(), plain.name().schema())
-                        .tablespaceIn(binding.environment.snapshot()));
+                plain.tablespaceId() != null
+                        ? plain.tablespaceId()
+                        : Account.of(
+                                        binding.environment.snapshot(),
+                                        plain.name().schema())
+                                .tablespaceIn(binding.environment.snapshot()));
         TableDefinition table = plain.storedAs(
                         Objects.requireNonNullElse(stated.compression(), plain.compression()), tablespaceId)
                 .withFlashCache(Objects.requireNonNullElse(stated.flashCache(), plain.flashCache()));

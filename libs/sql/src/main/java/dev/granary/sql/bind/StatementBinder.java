@@ -369,7 +369,8 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitSetKey(SetKeyContext node) {
-        return new SetKey();
+        return new SetKey(
+                node.keyStatement().FORCE() != null && node.keyStatement().KEYSTORE() == null);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.granary.model.catalog.Compression;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
@@ -57,8 +58,16 @@ final class TableBinder {
             CreateConstraints.requireOnlyNotNull(create.tableElement());
             return new ExternalBinder(binding).create(create, name, columns, source);
         }
-        TableDefinition table =
-                new PartitionBinder(binding).apply(create.tableProperty(), TableDefinition.plain(name, columns));
+        TableDefinition plain = TableDefinition.plain(name, columns);
+        if (create.forExchange() != null) {
+            TableDefinition model =
+                    new TableResolver(binding).table(create.forExchange().qualifiedName());
+            plain = plain.storedAs(
+                    plain.compression(),
+                    Encryption.tablespaceOf(binding.environment.snapshot(), model)
+                            .orElse(null));
+        }
+        TableDefinition table = new PartitionBinder(binding).apply(create.tableProperty(), plain);
         return CreateConstraints.bind(
                 binding,
                 create.tableElement(),

@@ -1,4 +1,4 @@
 package dev.granary.sql.statement;
 
 /** ADMINISTER KEY MANAGEMENT SET KEY. */
-public record SetKey() implements Statement {}
+public record SetKey(boolean forced) implements Statement {}

@@ -3,6 +3,7 @@ package dev.granary.coordinator.constraint;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.schema.Child;
 import dev.granary.model.schema.Constraint;
@@ -161,8 +162,12 @@ public final class RowChecks {
     }
 
     private Optional<String> shown(Probe probe, Keys keys, TableDefinition table, List<Integer> columnIds) {
+        // A job's error is kept on disk.
+        boolean stored = execution.session().caller().isInternal() && Encryption.coversAny(state.snapshot(), table);
         return probe.first(keys)
-                .map(key -> execution.binder().readsAllOf(table) ? KeyText.of(table, columnIds, key) : KeyText.HIDDEN);
+                .map(key -> !stored && execution.binder().readsAllOf(table)
+                        ? KeyText.of(table, columnIds, key)
+                        : KeyText.HIDDEN);
     }
 
     private Probe probe() {

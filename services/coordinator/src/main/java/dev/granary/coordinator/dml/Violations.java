@@ -8,7 +8,9 @@ import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.Compression;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.partition.Partitioning;
 import dev.granary.model.redo.Change;
 import dev.granary.model.schema.Constraint;
@@ -65,7 +67,8 @@ final class Violations {
         try {
             Map<Long, ObjectName> newRows = new HashMap<>();
             for (List<Step> steps : stepsByTable) {
-                TableDefinition scratch = scratchFor(steps.get(0).table());
+                TableDefinition scratch =
+                        scratchFor(steps.get(0).table(), execution.state().snapshot());
                 Writes written = stage.apply(steps, scratch);
                 List<Change> changes = new ArrayList<>(List.of(new Change.CreateTable(scratch)));
                 changes.addAll(written.changes());
@@ -118,11 +121,12 @@ final class Violations {
         return ((BaseIntVector) batch.getVector(column)).getValueAsLong(row);
     }
 
-    private static TableDefinition scratchFor(TableDefinition table) {
+    private static TableDefinition scratchFor(TableDefinition table, Snapshot snapshot) {
         long id = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
         List<Column> columns = new ArrayList<>(table.columns());
         int numberId = columns.stream().mapToInt(Column::id).max().orElseThrow() + 1;
-        columns.add(new Column(numberId, ViolationQuery.NUMBER, SqlType.number(18, 0), true, null));
+        Column number = new Column(numberId, ViolationQuery.NUMBER, SqlType.number(18, 0), true, null);
+        columns.add(Encryption.coversAny(snapshot, table) ? number.encrypted() : number);
         return new TableDefinition(
                 id,
                 1,

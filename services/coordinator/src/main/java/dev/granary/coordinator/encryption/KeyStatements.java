@@ -26,7 +26,7 @@ public final class KeyStatements {
     public static void addTo(Features features, WarehouseKeys keys) {
         features.use(keys, new KeyStatements(keys)::prepare);
         features.statement(SetKey.class, (statement, execution) -> {
-            execution.define(List.of(keys.rotation(execution.refreshed().state().snapshot())));
+            execution.define(List.of(keys.rotation(execution.refreshed().state().snapshot(), statement.forced())));
             return Results.NOTHING;
         });
     }

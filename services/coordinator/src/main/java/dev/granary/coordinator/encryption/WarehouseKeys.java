@@ -20,12 +20,18 @@ import dev.granary.protocol.encryption.KeyFile;
 import dev.granary.protocol.encryption.OpenKeys;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** A coordinator's hold on the warehouse's keys. The first is made when something is first encrypted. */
 public final class WarehouseKeys {
+    private static final Logger LOG = Logger.getLogger(WarehouseKeys.class);
+
     private final Catalog catalog;
     private final KeyFile file;
     private final OpenKeys keys;
@@ -73,7 +79,7 @@ public final class WarehouseKeys {
 
     /** Whether a statement can have met with encrypted values. */
     public boolean areInUse() {
-        return file.isSet() && KeyRing.of(catalog.known().snapshot()).current().isPresent();
+        return file.isSet() && !KeyRing.of(catalog.known().snapshot()).keys().isEmpty();
     }
 
     public SealedText seal(String secret) {
@@ -90,10 +96,33 @@ public final class WarehouseKeys {
         return password == null ? link : link.withPassword(unseal(password), null);
     }
 
+    /** Says so while the file lacks a master key that a restart would need. It keeps the keys that do open, for SET KEY FORCE. */
+    public void checkFile() {
+        Set<String> faults = new TreeSet<>();
+        try {
+            KeyRing ring = KeyRing.of(catalog.known().snapshot());
+            for (DataKey key : ring.keys()) {
+                try {
+                    keys.requireInFile(ring, key.id());
+                } catch (GranaryException missing) {
+                    if (key.origin() == null) {
+                        faults.add(String.valueOf(missing.getMessage()));
+                    }
+                }
+            }
+        } catch (GranaryException catalogAway) {
+            return;
+        }
+        faults.forEach(fault -> LOG.error(fault
+                + ". If that line is lost, DO NOT STOP this process: run ADMINISTER KEY MANAGEMENT SET KEY FORCE"));
+    }
+
     /** Gives the warehouse a new key, and puts the others under the newest master key. */
-    ReplaceKeys rotation(Snapshot snapshot) {
+    ReplaceKeys rotation(Snapshot snapshot, boolean forced) {
         KeyRing ring = KeyRing.of(snapshot);
-        return new ReplaceKeys(ring, keys.rotated(ring, key -> isNeeded(key, snapshot), System.currentTimeMillis()));
+        // Flashback, archives and open transactions may need any of its own.
+        Predicate<DataKey> needed = key -> (key.origin() == null && !forced) || isNeeded(key, snapshot);
+        return new ReplaceKeys(ring, keys.rotated(ring, needed, forced, System.currentTimeMillis()));
     }
 
     private static boolean isNeeded(DataKey key, Snapshot snapshot) {
@@ -104,12 +133,21 @@ public final class WarehouseKeys {
                         .anyMatch(password -> password.keyId().equals(key.id()));
     }
 
+    /** Imported keys stay as they are, whether or not they can be opened. */
+    private ReplaceKeys firstKey(Snapshot snapshot) {
+        KeyRing ring = KeyRing.of(snapshot);
+        return new ReplaceKeys(
+                ring,
+                keys.rotated(KeyRing.EMPTY, key -> true, false, System.currentTimeMillis())
+                        .adopting(ring));
+    }
+
     private DataKey first() {
         Snapshot snapshot = catalog.current().snapshot();
         try {
             if (KeyRing.of(snapshot).current().isEmpty()) {
                 catalog.commit(
-                        new Commit(UUID.randomUUID().toString(), "", List.of(), List.of(rotation(snapshot)), Map.of()));
+                        new Commit(UUID.randomUUID().toString(), "", List.of(), List.of(firstKey(snapshot)), Map.of()));
             }
         } catch (GranaryException failure) {
             // Another session's key is as good.

@@ -2,8 +2,10 @@ package dev.granary.coordinator.partition;
 
 import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.model.catalog.Column;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.partition.Division;
@@ -63,6 +65,7 @@ final class Swap {
         work.refresh();
         Table giver = work.table(other.definition());
         for (int i = 0; i < others.size(); i++) {
+            requireStillEncrypted(part.leaves().get(i), others.get(i));
             int leafId = part.leaves().get(i).leafId();
             int otherLeafId = others.get(i).leafId();
             List<Segment> arriving = PartitionChange.ExchangeLeaves.segmentsFor(table, giver, otherLeafId);
@@ -118,6 +121,17 @@ final class Swap {
                         "%s cannot be exchanged with %s of %s: only one of them has column %d encrypted"
                                 .formatted(other.definition().name(), part, table.name(), i + 1));
             }
+        }
+    }
+
+    /** Tablespaces go with the rows, so the leaf's later rows would be stored in the clear too. */
+    private void requireStillEncrypted(Partition leaf, Partition arriving) {
+        Snapshot snapshot = work.state().snapshot();
+        if (Encryption.covers(snapshot, table, leaf) && !Encryption.covers(snapshot, other.definition(), arriving)) {
+            throw new GranaryException(
+                    ErrorCode.ENCRYPTION_MISMATCH,
+                    "%s cannot be exchanged with %s of %s, which is encrypted; MOVE it to an encrypted tablespace first"
+                            .formatted(other.definition().name(), part, table.name()));
         }
     }
 
