@@ -84,7 +84,7 @@ public enum SystemPrivilege {
     EXPORT_FULL_DATABASE,
     IMPORT_FULL_DATABASE;
 
-    /** @param words in upper case, with one space between them */
+    /** The words are in upper case, with one space between them. */
     public static Optional<SystemPrivilege> named(String words) {
         return Stream.of(values())
                 .filter(privilege -> privilege.words().equals(words))

@@ -31,7 +31,7 @@ public final class IdentityProvider {
     private static final String[] ALGORITHMS =
             "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA".split(" ", -1);
 
-    /** @param userClaim the claim that holds a user's global name */
+    /** The user claim is the one that holds a user's global name. */
     public record Settings(String issuer, String audience, String userClaim) {
         public Settings {
             requireSecure(issuer);
