@@ -60,6 +60,8 @@ class DamagedSqlTest {
         try (GranaryClient session = servers.withCells(3).client().openSession()) {
             List<String> queries = new ArrayList<>();
             for (SqlFile.Case sample : SqlFile.all().stream()
+                    // Files that sign in as other users have tables of their own under the same names.
+                    .filter(file -> file.cases().stream().noneMatch(sample -> sample.sql().startsWith("CONNECT ")))
                     .flatMap(file -> file.cases().stream())
                     .toList()) {
                 if (sample.sql().matches("(?s)(CREATE TABLE|INSERT INTO) (" + TABLES + ") .*")) {

@@ -1,5 +1,10 @@
 package dev.granary.e2e.workload;
 
+import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Base64;
 import static dev.granary.e2e.Waiting.await;
 import static dev.granary.e2e.workload.Statements.RUNAWAY;
 import static dev.granary.e2e.workload.Statements.SHORT;
@@ -113,6 +118,44 @@ class ResourceManagerTest {
     }
 
     @Test
+    void aStatementWhoseClientDoesNotReadIsStillStopped() throws Exception {
+        plan("team ACTIVE 1");
+        HttpRequest request = HttpRequest.newBuilder(server.url().resolve("/v1/sql"))
+                .headers("Content-Type", "text/plain", "Authorization", "Basic " + Base64.getEncoder().encodeToString("ann:ann".getBytes(UTF_8)))
+                .POST(HttpRequest.BodyPublishers.ofString("SELECT RPAD(a.n, 1000), b.n FROM admin.numbers a, admin.numbers b"))
+                .build();
+        try (InputStream unread = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofInputStream()).body()) {
+            assertThat(unread.read()).isEqualTo('{');
+            // The socket's buffers fill.
+            Thread.sleep(1000);
+            stop(admin, "CANCEL SQL", "ANN");
+            awaitIdle(admin, "TEAM");
+        }
+    }
+
+    @Test
+    void aRefreshObeysTheLimitsWhateverBringsItAbout() {
+        plan("team");
+        admin.execute("GRANT CREATE MATERIALIZED VIEW TO ann");
+        ann.execute("""
+                CREATE TABLE base (n NUMBER);
+                CREATE MATERIALIZED VIEW slow REFRESH COMPLETE ON COMMIT AS SELECT COUNT(*) c FROM base a, base b, base c WHERE a.n + b.n < c.n""");
+        plan("team AFTER 1 SECONDS CANCEL SQL");
+        assertThat(outcome(ann, "INSERT INTO base SELECT n FROM admin.numbers")).isEqualTo("TIME_LIMIT_EXCEEDED");
+        plan("team ACTIVE 0 QUEUE 0");
+        assertThat(outcome(ann, "EXEC DBMS_MVIEW.REFRESH('slow', 'C')")).isEqualTo("QUEUE_FULL");
+    }
+
+    @Test
+    void aRaisedLimitReachesThoseWhoWaitAndAnAdministratorCanAlwaysLook() {
+        plan("team ACTIVE 0, other_groups ACTIVE 0 QUEUE 0");
+        CompletableFuture<String> waiting = start(ann, SHORT);
+        awaitPool(admin, "TEAM", 0, 1);
+        plan("team ACTIVE 2");
+        assertThat(List.of(outcome(ann, SHORT), waiting.join())).containsOnly("OK");
+    }
+
+    @Test
     void aTransactionDoesNotQueueBehindWhatWaitsForItsLocks() {
         plan("team ACTIVE 1");
         String update = "UPDATE admin.numbers SET n = n WHERE n = 1";
@@ -138,6 +181,7 @@ class ResourceManagerTest {
         admin.execute("DROP POLICY few ON numbers");
 
         plan("team AFTER ESTIMATED 1000 SECONDS SWITCH TO low_group, low_group ACTIVE 0 QUEUE 0");
+        assertThat(outcome(ann, "CREATE TABLE counted AS SELECT 1 n FROM (" + RUNAWAY + ")")).isEqualTo("QUEUE_FULL");
         assertThatThrownBy(() -> ann.execute(RUNAWAY)).hasMessageContaining("LOW_GROUP runs 0 at a time");
         assertThat(outcome(ann, SHORT)).isEqualTo("OK");
     }

@@ -34,7 +34,7 @@ public final class Scheduler implements AutoCloseable {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Nobody is held back until a fragment that has used this much has ended. */
-    private static final long RUNAWAY_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long RUNAWAY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final int MAX_RETRIES = 3;
     private static final long BYTES_PER_ENDLESS_FRAGMENT = 128 << 20;

@@ -1,5 +1,7 @@
 package dev.granary.sql.statement;
 
+import dev.granary.sql.algebra.Supplied;
+import java.util.stream.Stream;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
@@ -120,6 +122,13 @@ public final class QueryPlan {
         Relations.walk(root, node -> values.addAll(Relations.expressions(node)));
         values.removeIf(SequenceCall::isIn);
         evaluator.requireComputable(values);
+    }
+
+    /** Where its rows come from, other than tables. */
+    public Stream<Supplied.Origin> suppliers() {
+        List<RelNode> nodes = new ArrayList<>();
+        Relations.walk(root, nodes::add);
+        return nodes.stream().flatMap(node -> node instanceof Supplied supplied ? Stream.of(supplied.origin()) : Stream.empty());
     }
 
     public Optional<Written> written() {

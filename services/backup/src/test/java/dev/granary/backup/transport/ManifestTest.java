@@ -53,7 +53,7 @@ class ManifestTest {
                 TABLE + "/definition/partitioning/interval/step | \"0\" | above zero",
                 TABLE + "/definition/partitioning/partitions/1/values/0 | {\"moment\": \"2020-01-01T00:00\"} | higher",
                 TABLE + "/definition/declarations/indexes/0/keys/0/columnId | 77 | no column",
-                "/format | 2 | newer Granary"
+                "/format | 99 | newer Granary"
             })
     void isRefusedWithTheReason(String pointer, String value, String reason) throws IOException {
         ByteString forged = signed(changed(golden(), JsonPointer.compile(pointer), JSON.readTree(value)));

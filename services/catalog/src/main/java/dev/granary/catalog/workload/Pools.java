@@ -68,8 +68,9 @@ final class Pools {
                 group.stream().filter(entry -> entry.state == State.ACTIVE).count();
         long queued =
                 group.stream().filter(entry -> entry.state == State.QUEUED).count();
+        // That of the latest plan, or those who queued under a lower one would be overtaken for ever.
+        int limit = group.get(group.size() - 1).place.getActiveLimit();
         for (Entry entry : group) {
-            int limit = entry.place.getActiveLimit();
             if (entry.state == State.NEW) {
                 boolean fits = queued < Math.max(0, limit - active) + entry.place.getQueueLimit();
                 entry.state = fits ? State.QUEUED : State.REFUSED;

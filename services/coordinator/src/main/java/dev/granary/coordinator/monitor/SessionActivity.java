@@ -99,6 +99,24 @@ public final class SessionActivity {
         since = Instant.now();
     }
 
+    /** Runs work that may come after a statement's end, so that it can be seen and stopped all the same. */
+    public void whileActive(Runnable work) {
+        boolean before = activate(true);
+        try {
+            work.run();
+        } catch (GranaryException failure) {
+            throw explain(failure);
+        } finally {
+            activate(before);
+        }
+    }
+
+    private synchronized boolean activate(boolean now) {
+        boolean before = active;
+        active = now;
+        return before;
+    }
+
     /** Names what has begun. It is called only for valid SQL, in which a password can be found. */
     public synchronized void runs(String sql, boolean showsRows) {
         if (active && running == null) {

@@ -76,6 +76,7 @@ final class Refresher {
 
     /** For views by their tables' ids. The locks on their leaves keep compaction from moving rows that are to go. */
     static void lock(Set<Long> tableIds, Execution execution) {
+        execution.awaitAdmission();
         Set<LeafId> leaves = new HashSet<>();
         for (long id : tableIds) {
             leaves.add(new LeafId(id, VIEW_LEAF));

@@ -1,5 +1,7 @@
 package dev.granary.coordinator.rest;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -34,6 +36,8 @@ final class Exchange implements Sink {
     static final Duration STALL_LIMIT = Duration.ofMinutes(10);
 
     private static final Logger LOG = Logger.getLogger(Exchange.class);
+
+    private static final long CANCELLED_STALL_MILLIS = 500;
 
     private final RoutingContext context;
     private final HttpServerResponse response;
@@ -206,9 +210,12 @@ final class Exchange implements Sink {
     }
 
     /** With one part on its way while the next is written, memory is bounded and the socket stays busy. */
+    @SuppressWarnings("FutureReturnValueIgnored") // orTimeout returns the same future.
     private void awaitLastPart() {
-        try {
-            Uninterruptibles.getUninterruptibly(lastPart.toCompletionStage().toCompletableFuture(), STALL_LIMIT);
+        CompletableFuture<Void> sent = lastPart.toCompletionStage().toCompletableFuture();
+        // A client that is still reading gets to hear why its statement was stopped.
+        try (Cancellation.Registration ignored = cancellation.onCancel(() -> sent.orTimeout(CANCELLED_STALL_MILLIS, TimeUnit.MILLISECONDS))) {
+            Uninterruptibles.getUninterruptibly(sent, STALL_LIMIT);
         } catch (ExecutionException | TimeoutException e) {
             abort();
             throw new GranaryException(ErrorCode.CANCELLED, "The client stopped reading the response", e);

@@ -1,5 +1,7 @@
 package dev.granary.coordinator.statement;
 
+import dev.granary.model.security.SystemPrivilege;
+import dev.granary.sql.system.SystemScan;
 import dev.granary.arrow.ArrowValues;
 import dev.granary.arrow.BatchReader;
 import dev.granary.coordinator.audit.AuditTrail;
@@ -98,7 +100,7 @@ public final class Execution {
                 session.transaction().state());
         session.transaction().enforcement().runAs(this);
         session.transaction()
-                .beforeCommit((under, own) -> parts.features().views().refreshOnCommit(this, under, own));
+                .beforeCommit(this::refreshViews);
     }
 
     private Execution(
@@ -161,11 +163,35 @@ public final class Execution {
     /** Writes queue before they take locks; any other statement when its first query has been planned. */
     private void admit(Statement statement) {
         admission = parts.resources().admission(session, state.snapshot(), cancellation(), footprint.hidesRows());
-        closeAtEnd(admission::close);
+        closeAtEnd(() -> {
+            admission.close();
+            admission = Admission.FREE;
+        });
         if (statement instanceof Modification
                 || statement instanceof Statement.Insert
                 || statement instanceof Statement.CreateTableAs) {
             admission.await();
+        }
+    }
+
+    /** For work that locks before its first query. A commit does not queue. */
+    public void awaitAdmission() {
+        admission.await(transaction().hasWrites());
+    }
+
+    /** The commit that ends a request, or comes before DDL, is no statement, but is limited and cancelled as one. */
+    @SuppressWarnings("ReferenceEquality")
+    private void refreshViews(Snapshot under, Snapshot own) {
+        if (admission != Admission.FREE) {
+            parts.features().views().refreshOnCommit(this, under, own);
+            return;
+        }
+        admission = parts.resources().admission(session, own, cancellation(), footprint.hidesRows());
+        try {
+            session.activity().whileActive(() -> parts.features().views().refreshOnCommit(this, under, own));
+        } finally {
+            admission.close();
+            admission = Admission.FREE;
         }
     }
 
@@ -452,7 +478,8 @@ public final class Execution {
             parts.features().keys().requireReadable(scan.segments());
         }
         admission.judge(() -> usual.estimatedTime(evaluator));
-        admission.await();
+        // Whoever can stop a session must be able to find it while the group is full.
+        admission.await(usual.scans().isEmpty() && query.suppliers().anyMatch(SystemScan.class::isInstance) && rights().has(SystemPrivilege.ALTER_SYSTEM));
         return parts.router()
                 .run(
                         state,
@@ -465,6 +492,10 @@ public final class Execution {
     private PhysicalPlan plan(QueryPlan query, WarehouseState read, boolean declaredTypes) {
         if (footprint.hidesRows()) {
             query.requireComputable(evaluator);
+        }
+        if (!onlyPlanned && query.suppliers().anyMatch(origin -> !(origin instanceof SystemScan))) {
+            // Planning reads links and external tables.
+            admission.await();
         }
         return new PhysicalPlan(
                 parts.features().views().rewrite(query, this),

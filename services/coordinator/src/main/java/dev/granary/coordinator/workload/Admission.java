@@ -12,7 +12,12 @@ public interface Admission extends AutoCloseable {
     Admission FREE = new Admission() {};
 
     /** Waits until the statement may run, if it has not yet. */
-    default void await() {}
+    default void await() {
+        await(false);
+    }
+
+    /** With {@code atOnce} it is counted, and limited in time, but does not queue. */
+    default void await(boolean atOnce) {}
 
     /** Refuses or demotes the statement by the estimate for one of its queries, which is made only if the plan asks. */
     default void judge(Supplier<Duration> estimate) {}

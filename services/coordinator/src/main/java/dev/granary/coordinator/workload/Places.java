@@ -72,20 +72,15 @@ final class Places implements AutoCloseable {
 
     /** With {@code atOnce}, the statement is counted as active even if the pool is full. */
     synchronized Held take(String group, int activeLimit, int queueLimit, boolean atOnce) {
+        long queued = held.values().stream().filter(other -> !other.verdict.isDone()).count();
         Held taken = new Held(Place.newBuilder()
                 .setId(++lastId)
                 .setGroup(group)
                 .setActiveLimit(activeLimit)
-                .setQueueLimit(queueLimit)
+                .setQueueLimit(queued < MAX_QUEUED ? queueLimit : 0)
                 .setActive(atOnce));
         if (atOnce) {
             taken.verdict.complete(Verdict.ADMITTED);
-        } else if (held.values().stream()
-                        .filter(other -> !other.verdict.isDone())
-                        .count()
-                >= MAX_QUEUED) {
-            taken.verdict.complete(Verdict.REFUSED);
-            return taken;
         }
         held.put(lastId, taken);
         changed.release();

@@ -70,20 +70,24 @@ final class Ticket implements Admission {
             if (Directive.stops(switchGroup())) {
                 throw refusal(expected, switchTime.get());
             }
+            if (running && !holdsLocks()) {
+                // A write that has only been planned so far queues again.
+                leave();
+                running = false;
+            }
             demote();
             judge(() -> expected);
         }
     }
 
     @Override
-    public void await() {
+    public void await(boolean atOnce) {
         Places.Held wanted;
         synchronized (this) {
             if (running || closed) {
                 return;
             }
-            // Statements that fill the pool may be waiting for this transaction's locks.
-            wanted = takePlace(!session.transaction().locks().held().isEmpty());
+            wanted = takePlace(atOnce || holdsLocks());
         }
         if (wanted != null) {
             queue(wanted);
@@ -108,6 +112,11 @@ final class Ticket implements Admission {
         closed = true;
         leave();
         session.activity().stands(null);
+    }
+
+    /** Statements that fill the pool may be waiting for them. */
+    private boolean holdsLocks() {
+        return !session.transaction().locks().held().isEmpty();
     }
 
     private void queue(Places.Held wanted) {
