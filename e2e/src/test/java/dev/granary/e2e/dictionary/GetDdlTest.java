@@ -29,7 +29,7 @@ class GetDdlTest {
               (PARTITION q1 VALUES LESS THAN (DATE '0900-04-01' + 0.5) TABLESPACE ddl_ts (SUBPARTITION q1_c1 VALUES ('''') COMPRESS FOR ARCHIVE LOW, SUBPARTITION q1_c2 VALUES ('C2')),
                PARTITION pmax VALUES LESS THAN (MAXVALUE)) ENABLE ROW MOVEMENT;
             CREATE TABLE ddl_hash (a NUMBER, b NUMBER) PARTITION BY HASH (a) SUBPARTITION BY HASH (b, a) SUBPARTITIONS 2 STORE IN (ddl_ts, users) PARTITIONS 3;
-            CREATE TABLE ddl_bare_list (a NUMBER, b NUMBER) PARTITION BY HASH (a) SUBPARTITION BY LIST (b) PARTITIONS 2;
+            CREATE TABLE ddl_bare_list (a NUMBER, b NUMBER, c NUMBER ENCRYPT) PARTITION BY HASH (a) SUBPARTITION BY LIST (b) PARTITIONS 2;
             CREATE TABLE ddl_bare_range (a NUMBER, b NUMBER) PARTITION BY LIST (a) SUBPARTITION BY RANGE (b)
               (PARTITION x VALUES (1) (SUBPARTITION x_low VALUES LESS THAN (5)), PARTITION y VALUES (DEFAULT));
             CREATE TABLE ddl_keys (t TIMESTAMP, d BINARY_DOUBLE, f BINARY_FLOAT, r RAW(2), n NUMBER) PARTITION BY RANGE (t, d, f, r, n)
@@ -114,8 +114,10 @@ class GetDdlTest {
     /** What each view that describes definitions says of this test's objects, without times. */
     private static Map<String, List<String>> dictionary(Sql session) {
         Map<String, List<String>> views = new TreeMap<>();
-        for (String view : session.rows(
-                "SELECT * FROM dictionary WHERE table_name LIKE 'DBA%' AND table_name NOT IN ('DBA_USERS', 'DBA_SEGMENTS', 'DBA_RESUMABLE')")) {
+        // GET_DDL gives no users, grants, policies or resource plans.
+        for (String view : session.rows("""
+                SELECT * FROM dictionary WHERE table_name LIKE 'DBA%'
+                AND NOT REGEXP_LIKE(table_name, '^DBA_(USERS|SEGMENTS|RESUMABLE|API_TOKENS|ROLES|.*_PRIVS|POLICIES|MASKS|.*CONTEXT|RSRC_.*)$')""")) {
             Result rows = session.client().query("SELECT * FROM " + view);
             views.put(
                     view,

@@ -61,7 +61,8 @@ class DamagedSqlTest {
             List<String> queries = new ArrayList<>();
             for (SqlFile.Case sample : SqlFile.all().stream()
                     // Files that sign in as other users have tables of their own under the same names.
-                    .filter(file -> file.cases().stream().noneMatch(sample -> sample.sql().startsWith("CONNECT ")))
+                    .filter(file -> file.cases().stream()
+                            .noneMatch(sample -> sample.sql().startsWith("CONNECT ")))
                     .flatMap(file -> file.cases().stream())
                     .toList()) {
                 if (sample.sql().matches("(?s)(CREATE TABLE|INSERT INTO) (" + TABLES + ") .*")) {

@@ -1,10 +1,5 @@
 package dev.granary.e2e.workload;
 
-import java.io.InputStream;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.util.Base64;
 import static dev.granary.e2e.Waiting.await;
 import static dev.granary.e2e.workload.Statements.RUNAWAY;
 import static dev.granary.e2e.workload.Statements.SHORT;
@@ -32,8 +27,13 @@ import dev.granary.operator.warehouse.api.WorkloadSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -121,10 +121,17 @@ class ResourceManagerTest {
     void aStatementWhoseClientDoesNotReadIsStillStopped() throws Exception {
         plan("team ACTIVE 1");
         HttpRequest request = HttpRequest.newBuilder(server.url().resolve("/v1/sql"))
-                .headers("Content-Type", "text/plain", "Authorization", "Basic " + Base64.getEncoder().encodeToString("ann:ann".getBytes(UTF_8)))
-                .POST(HttpRequest.BodyPublishers.ofString("SELECT RPAD(a.n, 1000), b.n FROM admin.numbers a, admin.numbers b"))
+                .headers(
+                        "Content-Type",
+                        "text/plain",
+                        "Authorization",
+                        "Basic " + Base64.getEncoder().encodeToString("ann:ann".getBytes(UTF_8)))
+                .POST(HttpRequest.BodyPublishers.ofString(
+                        "SELECT RPAD(a.n, 1000), b.n FROM admin.numbers a, admin.numbers b"))
                 .build();
-        try (InputStream unread = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofInputStream()).body()) {
+        try (InputStream unread = HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.ofInputStream())
+                .body()) {
             assertThat(unread.read()).isEqualTo('{');
             // The socket's buffers fill.
             Thread.sleep(1000);
@@ -181,7 +188,8 @@ class ResourceManagerTest {
         admin.execute("DROP POLICY few ON numbers");
 
         plan("team AFTER ESTIMATED 1000 SECONDS SWITCH TO low_group, low_group ACTIVE 0 QUEUE 0");
-        assertThat(outcome(ann, "CREATE TABLE counted AS SELECT 1 n FROM (" + RUNAWAY + ")")).isEqualTo("QUEUE_FULL");
+        assertThat(outcome(ann, "CREATE TABLE counted AS SELECT 1 n FROM (" + RUNAWAY + ")"))
+                .isEqualTo("QUEUE_FULL");
         assertThatThrownBy(() -> ann.execute(RUNAWAY)).hasMessageContaining("LOW_GROUP runs 0 at a time");
         assertThat(outcome(ann, SHORT)).isEqualTo("OK");
     }

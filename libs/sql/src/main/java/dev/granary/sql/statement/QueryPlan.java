@@ -1,7 +1,5 @@
 package dev.granary.sql.statement;
 
-import dev.granary.sql.algebra.Supplied;
-import java.util.stream.Stream;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.TableDefinition;
@@ -11,6 +9,7 @@ import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.algebra.Scan;
+import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.algebra.Types;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.function.AggregateFunctions;
@@ -21,6 +20,7 @@ import dev.granary.sql.schema.SequenceCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
@@ -128,7 +128,8 @@ public final class QueryPlan {
     public Stream<Supplied.Origin> suppliers() {
         List<RelNode> nodes = new ArrayList<>();
         Relations.walk(root, nodes::add);
-        return nodes.stream().flatMap(node -> node instanceof Supplied supplied ? Stream.of(supplied.origin()) : Stream.empty());
+        return nodes.stream()
+                .flatMap(node -> node instanceof Supplied supplied ? Stream.of(supplied.origin()) : Stream.empty());
     }
 
     public Optional<Written> written() {

@@ -127,7 +127,8 @@ public final class Enforcement {
                 .toList();
         for (long id : TableChange.tableIds(wholesale)) {
             Table table = before.tables().get(id);
-            if (table != null && changes.stream().noneMatch(SchemaChange.class::isInstance)) {
+            boolean committed = transaction.committedSnapshot().tables().containsKey(id);
+            if (table != null && committed && changes.stream().noneMatch(SchemaChange.class::isInstance)) {
                 definitions.add(
                         new Precondition.DefinitionIs(id, table.definition().version()));
             }

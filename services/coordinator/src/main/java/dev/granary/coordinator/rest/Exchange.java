@@ -1,7 +1,5 @@
 package dev.granary.coordinator.rest;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -26,7 +24,9 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -214,7 +214,8 @@ final class Exchange implements Sink {
     private void awaitLastPart() {
         CompletableFuture<Void> sent = lastPart.toCompletionStage().toCompletableFuture();
         // A client that is still reading gets to hear why its statement was stopped.
-        try (Cancellation.Registration ignored = cancellation.onCancel(() -> sent.orTimeout(CANCELLED_STALL_MILLIS, TimeUnit.MILLISECONDS))) {
+        try (Cancellation.Registration ignored =
+                cancellation.onCancel(() -> sent.orTimeout(CANCELLED_STALL_MILLIS, TimeUnit.MILLISECONDS))) {
             Uninterruptibles.getUninterruptibly(sent, STALL_LIMIT);
         } catch (ExecutionException | TimeoutException e) {
             abort();

@@ -1,7 +1,5 @@
 package dev.granary.coordinator.statement;
 
-import dev.granary.model.security.SystemPrivilege;
-import dev.granary.sql.system.SystemScan;
 import dev.granary.arrow.ArrowValues;
 import dev.granary.arrow.BatchReader;
 import dev.granary.coordinator.audit.AuditTrail;
@@ -29,6 +27,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.redo.Change;
 import dev.granary.model.security.Rights;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import dev.granary.protocol.wire.TableAsOfRequest;
@@ -46,6 +45,7 @@ import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Statement;
 import dev.granary.sql.system.Statistic;
+import dev.granary.sql.system.SystemScan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -99,8 +99,7 @@ public final class Execution {
                 UnaryOperator.identity(),
                 session.transaction().state());
         session.transaction().enforcement().runAs(this);
-        session.transaction()
-                .beforeCommit(this::refreshViews);
+        session.transaction().beforeCommit(this::refreshViews);
     }
 
     private Execution(
@@ -479,7 +478,9 @@ public final class Execution {
         }
         admission.judge(() -> usual.estimatedTime(evaluator));
         // Whoever can stop a session must be able to find it while the group is full.
-        admission.await(usual.scans().isEmpty() && query.suppliers().anyMatch(SystemScan.class::isInstance) && rights().has(SystemPrivilege.ALTER_SYSTEM));
+        admission.await(usual.scans().isEmpty()
+                && query.suppliers().anyMatch(SystemScan.class::isInstance)
+                && rights().has(SystemPrivilege.ALTER_SYSTEM));
         return parts.router()
                 .run(
                         state,

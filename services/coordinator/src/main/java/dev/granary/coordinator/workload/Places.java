@@ -72,7 +72,8 @@ final class Places implements AutoCloseable {
 
     /** With {@code atOnce}, the statement is counted as active even if the pool is full. */
     synchronized Held take(String group, int activeLimit, int queueLimit, boolean atOnce) {
-        long queued = held.values().stream().filter(other -> !other.verdict.isDone()).count();
+        long queued =
+                held.values().stream().filter(other -> !other.verdict.isDone()).count();
         Held taken = new Held(Place.newBuilder()
                 .setId(++lastId)
                 .setGroup(group)
