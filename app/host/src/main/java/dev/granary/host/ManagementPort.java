@@ -3,10 +3,12 @@ package dev.granary.host;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import io.quarkus.runtime.StartupEvent;
+import io.quarkus.vertx.http.HttpServerStart;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.ObservesAsync;
 import jakarta.inject.Singleton;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
@@ -21,11 +23,18 @@ final class ManagementPort {
     private static final Set<String> PATHS =
             Set.of("/q/health", "/q/health/live", "/q/health/ready", "/q/health/started", "/q/metrics");
 
+    /** Quarkus opens the main port after this one, and the process must not seem ready until then. */
+    private volatile boolean mainPortOpen;
+
+    void opened(@ObservesAsync HttpServerStart event) {
+        mainPortOpen = true;
+    }
+
     void open(@Observes StartupEvent event, Vertx vertx, Config config) {
         Host.orExit(() -> Host.running().settings().managementPort().ifPresent(port -> listen(port, vertx, config)));
     }
 
-    private static void listen(int port, Vertx vertx, Config config) {
+    private void listen(int port, Vertx vertx, Config config) {
         // Vert.x would let the two servers take turns on it.
         if (port == config.getValue("quarkus.http.port", Integer.class)) {
             throw new GranaryException(
@@ -52,8 +61,10 @@ final class ManagementPort {
         }
     }
 
-    private static void serve(HttpServerRequest request, Router router) {
-        if (PATHS.contains(request.path())) {
+    private void serve(HttpServerRequest request, Router router) {
+        if (!mainPortOpen) {
+            request.response().setStatusCode(503).end();
+        } else if (PATHS.contains(request.path())) {
             router.handle(request);
         } else {
             request.response().setStatusCode(404).end();
