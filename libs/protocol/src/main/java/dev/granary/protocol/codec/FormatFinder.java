@@ -39,10 +39,11 @@ final class FormatFinder extends JsonGeneratorDelegate {
             ResourceRules.class,
             TablePolicies.class);
 
+    private static final List<Class<?>> SINCE_FORMAT_3 = List.of();
     private static final ClassValue<Integer> FORMATS = new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
-            return SINCE_FORMAT_2.stream().anyMatch(kind -> kind.isAssignableFrom(type)) ? 2 : 1;
+            return isAmong(type, SINCE_FORMAT_3) ? 3 : isAmong(type, SINCE_FORMAT_2) ? 2 : 1;
         }
     };
 
@@ -66,6 +67,10 @@ final class FormatFinder extends JsonGeneratorDelegate {
     public WritableTypeId writeTypePrefix(WritableTypeId type) throws IOException {
         note(type.forValue);
         return super.writeTypePrefix(type);
+    }
+
+    private static boolean isAmong(Class<?> type, List<Class<?>> kinds) {
+        return kinds.stream().anyMatch(kind -> kind.isAssignableFrom(type));
     }
 
     private void note(@Nullable Object value) {

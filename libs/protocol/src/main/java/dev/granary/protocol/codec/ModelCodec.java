@@ -17,7 +17,7 @@ import java.io.UncheckedIOException;
 /** Model records as they are stored and sent: JSON of the form {@code {"format": 1, "value": ...}}. */
 public final class ModelCodec {
     /** Raise it with any change that an older Granary could not read. */
-    public static final int FORMAT = 2;
+    public static final int FORMAT = 3;
 
     private static final int FORMAT_OFFSET = "{\"format\":".length();
 

@@ -139,12 +139,12 @@ class ModelCodecTest {
         return golden("redo.jsonl").lines().toList();
     }
 
-    /** Format 2 has a log for each feature, which starts from an empty warehouse. */
+    /** Each later format has a log for each feature, which starts from an empty warehouse. */
     private static List<String> everyRedo() throws IOException {
         List<String> records = new ArrayList<>(redo());
-        try (Stream<Path> logs = Files.list(Path.of("src/test/resources/golden/format-2"))) {
-            for (Path log :
-                    logs.filter(file -> file.toString().endsWith(".jsonl")).toList()) {
+        try (Stream<Path> logs = Files.walk(Path.of("src/test/resources/golden"))) {
+            for (Path log : logs.filter(file -> file.toString().matches(".*format-[2-9].*\\.jsonl"))
+                    .toList()) {
                 records.addAll(Files.readAllLines(log));
             }
         }
