@@ -74,3 +74,9 @@ COMMIT;
 SELECT g, a, MAX(v), COUNT(t), COUNT(w) FROM ef_fact f, ef_near n, ef_far r
   WHERE f.k IS NULL AND n.k = f.k AND NOT (a IS NULL AND t >= '3') AND r.far = n.far GROUP BY g, a;
 => (no rows)
+
+-- A function that runs in Java, in the third and later inequalities of a join, must not end the process.
+CREATE TABLE ef_spans AS SELECT LEVEL i, MOD(LEVEL * 37, 100) p, MOD(LEVEL * 53, 100) q FROM dual CONNECT BY LEVEL <= 2500;
+SELECT COUNT(*) - (SELECT COUNT(*) FROM ef_spans a JOIN ef_spans b ON a.p <= b.q - 90 AND a.q >= b.p + 50 AND a.i <= b.i AND a.i + a.p >= b.i - 500)
+  FROM ef_spans a JOIN ef_spans b ON a.p <= b.q - 90 AND a.q >= b.p + 50 AND POWER(a.i, 1) <= POWER(b.i, 1) AND REMAINDER(a.i + a.p, 10000) >= REMAINDER(b.i - 500, 10000);
+=> 0

@@ -58,6 +58,9 @@ final class JavaFunctions {
      * DuckDB believes that a Java function cannot fail, and so would run it over a column's whole dictionary, values
      * that a WHERE or CASE has ruled out included. It does not if an argument could fail, so the name that fragments
      * call is a macro that makes each argument look so.
+     *
+     * <p>An inequality join hands its conditions a used vector to fill, on which a Java function ends the process. Under
+     * {@code greatest}, which costs nothing with one argument, it gets a fresh one.
      */
     private static String macro(JavaCall call, String bodyName) {
         List<String> parameters = new ArrayList<>();
@@ -67,7 +70,7 @@ final class JavaFunctions {
             parameters.add(name);
             arguments.add(fallibleIdentity("CAST(" + name + " AS " + type.engineName() + ")", type));
         }
-        return "CREATE MACRO %s(%s) AS %s(%s)"
+        return "CREATE MACRO %s(%s) AS greatest(%s(%s))"
                 .formatted(call.engineName(), String.join(", ", parameters), bodyName, String.join(", ", arguments));
     }
 

@@ -138,6 +138,9 @@ public final class ParquetUpload extends BatchReader {
             int digits = Integer.parseInt(decimal.group(1)) <= 18 ? 18 : 38;
             return "CAST(%s AS DECIMAL(%s,%s)) AS %s".formatted(value, digits, decimal.group(2), value);
         }
+        if (type.startsWith("GEOMETRY")) {
+            return "ST_AsWKB(%s) AS %s".formatted(value, value);
+        }
         String form = switch (type) {
             case "BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE", "VARCHAR", "BLOB", "DATE", "TIMESTAMP" -> "%s";
             case "TINYINT", "SMALLINT", "UTINYINT", "USMALLINT", "\"NULL\"" -> "CAST(%s AS INTEGER)";
@@ -149,7 +152,7 @@ public final class ParquetUpload extends BatchReader {
             default ->
                 throw new GranaryException(
                         ErrorCode.INVALID_FILE,
-                        "Column " + name + " holds lists, maps, structures, intervals or shapes, which no table can");
+                        "Column " + name + " holds lists, maps, structures or intervals, which no table can");
         };
         return form.formatted(value) + " AS " + value;
     }
