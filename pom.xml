@@ -20,6 +20,7 @@
   <modules>
     <module>libs/model</module>
     <module>libs/arrow</module>
+    <module>libs/spatial</module>
     <module>libs/protocol</module>
     <module>libs/sql</module>
     <module>libs/engine</module>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>dev.granary</groupId>
         <artifactId>granary-arrow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.granary</groupId>
+        <artifactId>granary-spatial</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -153,6 +159,16 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>${duckdb.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.locationtech.jts</groupId>
+        <artifactId>jts-core</artifactId>
+        <version>1.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-math3</artifactId>
+        <version>3.6.1</version>
       </dependency>
       <dependency>
         <groupId>org.pcollections</groupId>

@@ -31,6 +31,10 @@
           <groupId>org.apache.calcite</groupId>
           <artifactId>*</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>dev.granary</groupId>
+          <artifactId>granary-spatial</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>

@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.granary</groupId>
+      <artifactId>granary-spatial</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.granary</groupId>
       <artifactId>granary-model</artifactId>
     </dependency>
     <dependency>

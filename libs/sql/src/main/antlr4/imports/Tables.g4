@@ -15,7 +15,7 @@ dataType
     : name = (DOUBLE | CHARACTER) (PRECISION | VARYING) typeSize?
     | name = TIMESTAMP typeSize? (WITH LOCAL? TIME ZONE)?
     | name = INTERVAL intervalFields
-    | name = (CHAR | CHARACTER | DATE | IDENTIFIER) typeSize?
+    | (MDSYS '.')? name = (CHAR | CHARACTER | DATE | IDENTIFIER) typeSize?
     ;
 typeSize : '(' (size = NUMBER_LITERAL | '*') (unit = (BYTE | CHAR) | ',' minus = '-'? scale = NUMBER_LITERAL)? ')' ;
 

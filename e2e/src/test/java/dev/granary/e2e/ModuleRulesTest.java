@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModuleRulesTest {
-    private static final String[] LIBS = packages("model", "arrow", "protocol", "sql", "engine");
+    private static final String[] LIBS = packages("model", "arrow", "spatial", "protocol", "sql", "engine");
     private static final String[] SERVICES = packages("catalog", "cell", "coordinator", "backup");
 
     private static JavaClasses product;
@@ -88,6 +88,11 @@ class ModuleRulesTest {
     @Test
     void onlyTheSqlLibraryTouchesCalcite() {
         onlyTouchedBy("org.apache.calcite..", "sql");
+    }
+
+    @Test
+    void onlyTheSpatialLibraryTouchesJts() {
+        onlyTouchedBy("org.locationtech.jts..", "spatial");
     }
 
     @Test

@@ -19,6 +19,7 @@ import picocli.CommandLine.Command;
             CompressionCommand.class,
             PartitionsCommand.class,
             PoliciesCommand.class,
+            SpatialCommand.class,
             WorkloadCommand.class,
             FlightCommand.class
         },

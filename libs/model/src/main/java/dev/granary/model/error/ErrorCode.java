@@ -52,6 +52,8 @@ public enum ErrorCode {
     NO_SUCH_LOCAL_TIME(1878, Fault.USER),
     INVALID_REGEXP(12725, Fault.USER),
     CONCATENATION_TOO_LONG(1489, Fault.USER),
+    INVALID_GEOMETRY(13050, Fault.USER),
+    SRID_MISMATCH(13295, Fault.USER),
 
     // Writes
     NULL_NOT_ALLOWED(1400, Fault.USER),

@@ -97,6 +97,10 @@ public enum JavaFunction {
     PARSE_UTC((a, scale) -> toMicros(Zones.utc(parseZoned(a)))),
     PARSE_ZONE((a, scale) -> Zones.name(parseZoned(a).getZone())),
 
+    GEOMETRY_OF_TEXT((a, scale) -> Libraries.call("PARSE", a)),
+    /** The function of a {@link FunctionLibrary} that the last argument names. */
+    LIBRARY((a, scale) -> Libraries.call(text(a[a.length - 1]), Arrays.copyOf(a, a.length - 1))),
+
     /** Whether the conversion that the first argument names can read the others. */
     SUCCEEDS((a, scale) -> succeeds(a));
 

@@ -56,7 +56,7 @@ public record PhysicalType(Kind kind, int scale) {
             case BINARY_FLOAT -> FLOAT;
             case BINARY_DOUBLE -> DOUBLE;
             case INTERVAL_YEAR_TO_MONTH, INTERVAL_DAY_TO_SECOND -> INT32;
-            case CHAR, VARCHAR2, CLOB, TIMESTAMP_WITH_TIME_ZONE -> TEXT;
+            case CHAR, VARCHAR2, CLOB, SDO_GEOMETRY, TIMESTAMP_WITH_TIME_ZONE -> TEXT;
             case RAW, BLOB -> BYTES;
             case DATE -> DATE;
             case TIMESTAMP -> TIMESTAMP;

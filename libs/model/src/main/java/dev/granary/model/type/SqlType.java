@@ -8,7 +8,7 @@ import dev.granary.model.error.GranaryException;
  *
  * @param size a NUMBER's precision, a text or RAW length, a TIMESTAMP's fraction digits, or an interval's digits of
  *     years or days; 0 for a bare NUMBER
- * @param scale a NUMBER's declared scale, which may be negative, or an interval's fraction digits
+ * @param scale a NUMBER's declared scale, which may be negative, an interval's fraction digits, or 1 for {@link #GEODETIC}
  * @param countsCharacters whether a text length is in characters rather than UTF-8 bytes
  */
 public record SqlType(Kind kind, int size, int scale, boolean countsCharacters) {
@@ -26,6 +26,10 @@ public record SqlType(Kind kind, int size, int scale, boolean countsCharacters) 
     public static final SqlType TIMESTAMP = of(Kind.TIMESTAMP, MAX_FRACTION_DIGITS);
     public static final SqlType BOOLEAN = of(Kind.BOOLEAN, 0);
 
+    public static final SqlType GEOMETRY = of(Kind.SDO_GEOMETRY, 0);
+    /** Geometries that are all of longitudes and latitudes. */
+    public static final SqlType GEODETIC = new SqlType(Kind.SDO_GEOMETRY, 0, 1, false);
+
     public enum Kind {
         NUMBER,
         BINARY_FLOAT,
@@ -38,6 +42,7 @@ public record SqlType(Kind kind, int size, int scale, boolean countsCharacters) 
         DATE,
         TIMESTAMP,
         BOOLEAN,
+        SDO_GEOMETRY,
         // Expressions have these, but no column does.
         INTERVAL_YEAR_TO_MONTH,
         INTERVAL_DAY_TO_SECOND,
@@ -71,6 +76,15 @@ public record SqlType(Kind kind, int size, int scale, boolean countsCharacters) 
 
     public boolean isBinary() {
         return kind == Kind.RAW || kind == Kind.BLOB;
+    }
+
+    /** Its values are held, and shown, as canonical text. */
+    public boolean isGeometry() {
+        return kind == Kind.SDO_GEOMETRY;
+    }
+
+    public boolean isLob() {
+        return kind == Kind.CLOB || kind == Kind.BLOB || isGeometry();
     }
 
     public boolean isDatetime() {
@@ -108,6 +122,7 @@ public record SqlType(Kind kind, int size, int scale, boolean countsCharacters) 
             case CHAR, VARCHAR2 -> kind + "(" + size + (countsCharacters ? " CHAR)" : ")");
             case RAW, TIMESTAMP -> kind + "(" + size + ")";
             case BINARY_FLOAT, BINARY_DOUBLE, CLOB, BLOB, DATE, BOOLEAN -> kind.name();
+            case SDO_GEOMETRY -> kind + (scale == 0 ? "" : "(4326)");
             case INTERVAL_YEAR_TO_MONTH -> "INTERVAL YEAR(" + size + ") TO MONTH";
             case INTERVAL_DAY_TO_SECOND -> "INTERVAL DAY(" + size + ") TO SECOND(" + scale + ")";
             case TIMESTAMP_WITH_TIME_ZONE -> "TIMESTAMP(" + size + ") WITH TIME ZONE";

@@ -3,6 +3,7 @@ package dev.granary.protocol.cell;
 import dev.granary.model.catalog.Compression;
 import dev.granary.model.encryption.DataKey;
 import dev.granary.model.fragment.TableRead;
+import dev.granary.model.segment.BoxedColumns;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,10 @@ public record SegmentSpec(
         List<Integer> orderColumnIds,
         boolean clustered,
         long rows,
-        @Nullable DataKey key) {
+        @Nullable DataKey key,
+        @Nullable BoxedColumns boxed) {
     public SegmentSpec(
             Compression compression, List<TableRead.FileColumn> layout, List<Integer> orderColumnIds, long rows) {
-        this(compression, layout, orderColumnIds, false, rows, null);
+        this(compression, layout, orderColumnIds, false, rows, null, null);
     }
 }

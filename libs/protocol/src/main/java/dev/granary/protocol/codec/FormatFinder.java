@@ -17,6 +17,9 @@ import dev.granary.model.encryption.SealedText;
 import dev.granary.model.redo.AccountChange;
 import dev.granary.model.redo.GrantChange;
 import dev.granary.model.redo.ReplaceKeys;
+import dev.granary.model.segment.Box;
+import dev.granary.model.segment.BoxedColumns;
+import dev.granary.model.type.SqlType;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +42,7 @@ final class FormatFinder extends JsonGeneratorDelegate {
             ResourceRules.class,
             TablePolicies.class);
 
-    private static final List<Class<?>> SINCE_FORMAT_3 = List.of();
+    private static final List<Class<?>> SINCE_FORMAT_3 = List.of(Box.class, BoxedColumns.class);
     private static final ClassValue<Integer> FORMATS = new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
@@ -74,7 +77,9 @@ final class FormatFinder extends JsonGeneratorDelegate {
     }
 
     private void note(@Nullable Object value) {
-        if (value != null) {
+        if (value instanceof SqlType type && type.isGeometry()) {
+            format = Math.max(format, 3);
+        } else if (value != null) {
             format = Math.max(format, FORMATS.get(value.getClass()));
         }
     }

@@ -9,13 +9,22 @@ import dev.granary.model.encryption.DataKey;
 import dev.granary.model.encryption.Encryption;
 import dev.granary.model.encryption.Seal;
 import dev.granary.model.encryption.SealedText;
+import dev.granary.model.segment.Box;
+import dev.granary.model.segment.BoxedColumns;
 import java.util.Set;
 
 /** A record must have every field, but for those that came after format 1. They are left out where they are null. */
 final class OptionalFields extends NopAnnotationIntrospector {
     private static final long serialVersionUID = 1;
-    private static final Set<Class<?>> TYPES =
-            Set.of(DataKey.class, DataKey.Origin.class, Encryption.class, KeyRing.class, Seal.class, SealedText.class);
+    private static final Set<Class<?>> TYPES = Set.of(
+            Box.class,
+            BoxedColumns.class,
+            DataKey.class,
+            DataKey.Origin.class,
+            Encryption.class,
+            KeyRing.class,
+            Seal.class,
+            SealedText.class);
 
     @Override
     public Boolean hasRequiredMarker(AnnotatedMember field) {

@@ -3,7 +3,7 @@ grammar OracleSql;
 options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
-import Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
+import Spatial, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
     Security, Encryption, Workload, Tokens;
 
 singleStatement : statement EOF ;
@@ -141,7 +141,7 @@ primary
         onOverflow? nullTreatment? ')' keepRank? (WITHIN GROUP '(' orderBy ')')?
         ((FROM (FIRST | LAST))? nullTreatment? OVER '(' window ')')?                # functionCall
     ;
-functionName : (DBMS_METADATA '.')? identifier ;
+functionName : (DBMS_METADATA '.' | spatialPrefix)? identifier ;
 whenClause : WHEN expression THEN expression ;
 datetimeField : YEAR | MONTH | DAY | HOUR | MINUTE | SECOND ;
 nullTreatment : (IGNORE | RESPECT) NULLS ;
@@ -167,7 +167,7 @@ nonReserved
     | REPLACE | RESPECT | REUSE | ROLLBACK | ROLLUP | SECOND | SESSION | SETS | SOME | STATEMENT_ID | STORAGE
     | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
     | YEAR | ZONE | OF | SCN | ANALYZE
-    | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
+    | spatialWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
     | workloadWord
     ;

@@ -194,7 +194,7 @@ final class AttributeBinder {
     private Attribute attribute(QualifiedNameContext written) {
         Place place = place(written);
         SqlType type = place.column.type();
-        if (type.equals(SqlType.CLOB) || type.equals(SqlType.BLOB)) {
+        if (type.isLob()) {
             throw Syntax.error(
                     written,
                     ErrorCode.INDEX_ON_LOB,

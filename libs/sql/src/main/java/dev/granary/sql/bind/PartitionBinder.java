@@ -11,7 +11,6 @@ import dev.granary.model.partition.Partitioning;
 import dev.granary.model.partition.edit.Draft;
 import dev.granary.model.partition.edit.Steps;
 import dev.granary.model.schema.Declarations;
-import dev.granary.model.type.SqlType;
 import dev.granary.sql.grammar.OracleSqlParser.ClusteringContext;
 import dev.granary.sql.grammar.OracleSqlParser.PartitionLevelContext;
 import dev.granary.sql.grammar.OracleSqlParser.PartitioningContext;
@@ -110,9 +109,9 @@ final class PartitionBinder {
         Partitioning.Method method =
                 Partitioning.Method.valueOf(level.method.getText().toUpperCase(Locale.ROOT));
         List<Column> keys = TableBinder.columnsNamed(level.identifierList(), columns);
-        if (keys.stream()
-                .anyMatch(key -> key.type().equals(SqlType.CLOB) || key.type().equals(SqlType.BLOB))) {
-            throw PartitionSpecBinder.invalid(level.identifierList(), "A CLOB or BLOB cannot be a partition key");
+        if (keys.stream().anyMatch(key -> key.type().isLob())) {
+            throw PartitionSpecBinder.invalid(
+                    level.identifierList(), "A CLOB, BLOB or SDO_GEOMETRY cannot be a partition key");
         }
         return new Partitioning.Level(method, keys.stream().map(Column::id).toList());
     }

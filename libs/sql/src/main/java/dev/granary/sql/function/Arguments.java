@@ -27,27 +27,27 @@ public final class Arguments {
         this.clauses = clauses;
     }
 
-    int count() {
+    public int count() {
         return values.size();
     }
 
-    List<RexNode> all() {
+    public List<RexNode> all() {
         return values;
     }
 
-    RexNode get(int index) {
+    public RexNode get(int index) {
         return values.get(index);
     }
 
-    SqlType type(int index) {
+    public SqlType type(int index) {
         return Types.of(get(index));
     }
 
-    Conversions conversions() {
+    public Conversions conversions() {
         return conversions;
     }
 
-    RexNode text(int index) {
+    public RexNode text(int index) {
         return conversions.toText(get(index));
     }
 
@@ -63,7 +63,7 @@ public final class Arguments {
         return conversions.toExact(get(index));
     }
 
-    RexNode asDouble(int index) {
+    public RexNode asDouble(int index) {
         return conversions.toFamilyOf(get(index), SqlType.BINARY_DOUBLE);
     }
 
@@ -72,7 +72,7 @@ public final class Arguments {
         return index < count() ? NumberFunctions.whole(exact(index)) : Expressions.number(otherwise);
     }
 
-    RexNode whole(int index) {
+    public RexNode whole(int index) {
         return NumberFunctions.whole(exact(index));
     }
 
@@ -81,7 +81,7 @@ public final class Arguments {
     }
 
     /** An argument that must be written as a text literal, in upper case. */
-    String keyword(int index) {
+    public String keyword(int index) {
         if (Expressions.constantValue(get(index)) instanceof Datum.Text text) {
             return text.value().strip().toUpperCase(Locale.ROOT);
         }

@@ -1,5 +1,7 @@
 package dev.granary.sql.function;
 
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.JavaFunction;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +66,19 @@ public final class Comparisons {
     }
 
     public RexNode compare(SqlOperator operator, RexNode left, RexNode right) {
+        boolean equality = operator.kind == SqlKind.EQUALS || operator.kind == SqlKind.NOT_EQUALS;
+        if (equality
+                && Types.of(left).equals(SqlType.BOOLEAN)
+                && Expressions.constantValue(right) instanceof Datum.Text text
+                && text.value().matches("(?i)TRUE|FALSE")) {
+            // This is how Oracle's spatial operators are tested.
+            return Boolean.parseBoolean(text.value()) == (operator.kind == SqlKind.EQUALS)
+                    ? left
+                    : Expressions.not(left);
+        } else if (operator.kind.belongsTo(SqlKind.ORDER_COMPARISON)
+                && (Types.of(left).isGeometry() || Types.of(right).isGeometry())) {
+            throw new GranaryException(ErrorCode.TYPE_MISMATCH, "Geometries have no order");
+        }
         return Expressions.test(operator, comparable(List.of(left, right)).toArray(RexNode[]::new));
     }
 

@@ -18,14 +18,24 @@ import org.apache.calcite.rex.RexNode;
 public final class ConversionErrors {
     /** By the name of each primitive that reads text, the function behind it. */
     private static final Map<String, JavaFunction> READERS = Map.of(
-            "TO_NUMBER", JavaFunction.NUMBER_OF_TEXT,
-            "TO_FLOATING", JavaFunction.DOUBLE_OF_TEXT,
-            "PARSE_NUMBER", JavaFunction.PARSE_NUMBER,
-            "PARSE_DATE", JavaFunction.PARSE_DATE,
-            "TO_DATE", JavaFunction.PARSE_ISO_OR_DATE,
-            "PARSE_UTC", JavaFunction.PARSE_UTC,
-            "MONTHS_OF_TEXT", JavaFunction.MONTHS_OF_TEXT,
-            "SECONDS_OF_TEXT", JavaFunction.SECONDS_OF_TEXT);
+            "TO_NUMBER",
+            JavaFunction.NUMBER_OF_TEXT,
+            "SDO_GEOMETRY",
+            JavaFunction.GEOMETRY_OF_TEXT,
+            "TO_FLOATING",
+            JavaFunction.DOUBLE_OF_TEXT,
+            "PARSE_NUMBER",
+            JavaFunction.PARSE_NUMBER,
+            "PARSE_DATE",
+            JavaFunction.PARSE_DATE,
+            "TO_DATE",
+            JavaFunction.PARSE_ISO_OR_DATE,
+            "PARSE_UTC",
+            JavaFunction.PARSE_UTC,
+            "MONTHS_OF_TEXT",
+            JavaFunction.MONTHS_OF_TEXT,
+            "SECONDS_OF_TEXT",
+            JavaFunction.SECONDS_OF_TEXT);
 
     private static final Primitive SUCCEEDS = Primitive.inJava(JavaFunction.SUCCEEDS, PhysicalType.BOOLEAN);
 

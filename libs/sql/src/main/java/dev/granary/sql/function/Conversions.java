@@ -18,6 +18,7 @@ import dev.granary.sql.code.Primitive;
 import dev.granary.sql.code.Widths;
 import dev.granary.sql.session.DateSettings;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.spatial.SpatialFunctions;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDateTime;
@@ -143,6 +144,10 @@ public final class Conversions {
             return TimeZones.ofLocal(value, TimeZones.sessionZone(this));
         } else if (target.isDatetime() && source.isZoned()) {
             return TimeZones.local(value);
+        } else if (target.isGeometry() && (source.isText() || source.isGeometry())) {
+            return SpatialFunctions.convert(value, target);
+        } else if (target.isText() && source.isGeometry()) {
+            return Expressions.call(WIDEN, SqlType.CLOB, value);
         } else if (target.isText()) {
             return source.isText() ? value : Expressions.call(TO_TEXT, SqlType.TEXT, value);
         } else if (target.isDatetime() && source.isText()) {
@@ -188,13 +193,13 @@ public final class Conversions {
         return Types.of(converted).equals(target) ? converted : Expressions.call(WIDEN, target, converted);
     }
 
-    /** As a client gets it. Results have no type for an interval or a time with a zone, so those become text. */
+    /** As a client gets it. Results have no type for an interval, a geometry or a time with a zone, so those become text. */
     public RexNode toResult(RexNode value) {
         if (Types.of(value).isZoned()) {
             String fraction = Types.of(value).size() == 0 ? "" : ".FF";
             return TimeZones.format(value, Expressions.text("YYYY-MM-DD\"T\"HH24:MI:SS" + fraction + "TZH:TZM"));
         }
-        return Types.of(value).isInterval() ? toText(value) : value;
+        return Types.of(value).isInterval() || Types.of(value).isGeometry() ? toText(value) : value;
     }
 
     SessionSettings settings() {
@@ -282,6 +287,8 @@ public final class Conversions {
                     size,
                     types.stream().mapToInt(SqlType::scale).max().orElseThrow(),
                     false);
+        } else if (first.isGeometry()) {
+            return SqlType.GEOMETRY;
         } else if (first.isBinary()) {
             return types.contains(SqlType.BLOB) ? SqlType.BLOB : SqlType.of(SqlType.Kind.RAW, size);
         }
@@ -353,7 +360,7 @@ public final class Conversions {
                         Literals.of(type.countsCharacters() ? BigDecimal.ONE : BigDecimal.ZERO));
             case RAW -> Code.of(value.text() + "[1:" + type.size() + "]", PhysicalType.BYTES);
             case INTERVAL_YEAR_TO_MONTH, INTERVAL_DAY_TO_SECOND -> Intervals.fitted(value, type);
-            case BINARY_FLOAT, BINARY_DOUBLE, CLOB, BLOB, BOOLEAN, TIMESTAMP_WITH_TIME_ZONE -> value;
+            case BINARY_FLOAT, BINARY_DOUBLE, CLOB, BLOB, BOOLEAN, SDO_GEOMETRY, TIMESTAMP_WITH_TIME_ZONE -> value;
         };
     }
 

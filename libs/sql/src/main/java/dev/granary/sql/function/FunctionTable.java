@@ -1,6 +1,7 @@
 package dev.granary.sql.function;
 
 import dev.granary.sql.parse.SqlParser;
+import dev.granary.sql.spatial.SpatialFunctions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -57,10 +58,12 @@ public final class FunctionTable {
         StatisticalFunctions.addTo(this);
         Percentiles.addTo(this);
         ListAggregation.addTo(this);
+        SpatialFunctions.addTo(this);
     }
 
     public static Optional<Definition> find(String name) {
-        return Optional.ofNullable(ALL.definitions.get(name));
+        return Optional.ofNullable(
+                ALL.definitions.get(name.startsWith("MDSYS.") ? name.substring("MDSYS.".length()) : name));
     }
 
     /** What the name means with WITHIN GROUP after it. */
@@ -71,7 +74,7 @@ public final class FunctionTable {
                 : find(name);
     }
 
-    void add(String name, int minArguments, int maxArguments, Function<Arguments, RexNode> bind) {
+    public void add(String name, int minArguments, int maxArguments, Function<Arguments, RexNode> bind) {
         add(name, Usage.SCALAR, minArguments, maxArguments, bind);
     }
 

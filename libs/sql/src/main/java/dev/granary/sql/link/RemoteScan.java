@@ -125,7 +125,8 @@ public final class RemoteScan implements Supplied.Origin {
             case CHAR, VARCHAR2, CLOB -> value instanceof Datum.Text;
             case DATE, TIMESTAMP -> value instanceof Datum.Moment;
             case BOOLEAN -> value instanceof Datum.Bool;
-            case RAW, BLOB, INTERVAL_YEAR_TO_MONTH, INTERVAL_DAY_TO_SECOND, TIMESTAMP_WITH_TIME_ZONE -> false;
+            case RAW, BLOB, SDO_GEOMETRY, INTERVAL_YEAR_TO_MONTH, INTERVAL_DAY_TO_SECOND, TIMESTAMP_WITH_TIME_ZONE ->
+                false;
         };
     }
 }

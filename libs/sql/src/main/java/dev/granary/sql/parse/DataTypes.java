@@ -62,6 +62,7 @@ public final class DataTypes {
                         size == null ? SqlType.MAX_FRACTION_DIGITS : length(type, 0, SqlType.MAX_FRACTION_DIGITS));
             case "INTERVAL" -> interval(type.intervalFields());
             case "BOOLEAN" -> unsized(type, SqlType.BOOLEAN);
+            case "SDO_GEOMETRY", "GEOMETRY" -> geometry(type);
             default -> throw Syntax.error(type, ErrorCode.INVALID_DEFINITION, name + " is not a type that Granary has");
         };
     }
@@ -86,6 +87,16 @@ public final class DataTypes {
                 digits == null ? 2 : Syntax.integer(digits, 0, IntervalText.MAX_DIGITS, what),
                 hasSeconds ? fraction : 0,
                 false);
+    }
+
+    private static SqlType geometry(DataTypeContext type) {
+        if (type.typeSize() != null && !type.typeSize().getText().matches("\\((4326|8307)\\)")) {
+            throw Syntax.error(
+                    type.typeSize(),
+                    ErrorCode.INVALID_DEFINITION,
+                    "The SRID must be 4326, for longitude and latitude; for a plane, give none");
+        }
+        return type.typeSize() == null ? SqlType.GEOMETRY : SqlType.GEODETIC;
     }
 
     private static SqlType number(TypeSizeContext size) {

@@ -1,5 +1,6 @@
 package dev.granary.sql.prune;
 
+import dev.granary.model.segment.Box;
 import dev.granary.model.type.Datum;
 import java.util.List;
 import java.util.NavigableSet;
@@ -8,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known of a column's values in a partition or segment. Every answer may be a needless yes, never a wrong no. */
 interface ColumnFacts {
-    ColumnFacts UNKNOWN = new Range(null, null, true, true, true);
 
     boolean mayBeNull();
 
@@ -20,10 +20,36 @@ interface ColumnFacts {
 
     boolean mayEqualAny(NavigableSet<Datum> values);
 
+    /** Whether a geometry may have a point in the box. */
+    default boolean mayMeet(Box box) {
+        return mayHaveValues();
+    }
+
     /** A missing bound is no bound. */
     record Range(
-            @Nullable Datum min, @Nullable Datum max, boolean includesMax, boolean mayBeNull, boolean mayHaveValues)
+            @Nullable Datum min,
+            @Nullable Datum max,
+            boolean includesMax,
+            boolean mayBeNull,
+            boolean mayHaveValues,
+            @Nullable Box box)
             implements ColumnFacts {
+        static final ColumnFacts UNKNOWN = new Range(null, null, true, true, true);
+
+        public Range(
+                @Nullable Datum min,
+                @Nullable Datum max,
+                boolean includesMax,
+                boolean mayBeNull,
+                boolean mayHaveValues) {
+            this(min, max, includesMax, mayBeNull, mayHaveValues, null);
+        }
+
+        @Override
+        public boolean mayMeet(Box other) {
+            return mayHaveValues && (box == null || box.meets(other));
+        }
+
         @Override
         public boolean mayBeBelow(Datum value) {
             return mayHaveValues && (min == null || Datum.compare(min, value) < 0);

@@ -27,7 +27,7 @@ final class LeafSearch {
     private record Known(Map<Integer, ColumnFacts> facts) implements IntFunction<ColumnFacts> {
         @Override
         public ColumnFacts apply(int column) {
-            return facts.getOrDefault(column, ColumnFacts.UNKNOWN);
+            return facts.getOrDefault(column, ColumnFacts.Range.UNKNOWN);
         }
 
         Known with(int column, ColumnFacts more) {

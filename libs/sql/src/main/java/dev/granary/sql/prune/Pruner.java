@@ -79,11 +79,12 @@ public final class Pruner {
         StoredColumn stored =
                 segment.column(scan.table().columns().get(columnIndex).id());
         if (stored == null) {
-            return ColumnFacts.UNKNOWN;
+            return ColumnFacts.Range.UNKNOWN;
         }
         ColumnStats stats = stored.stats();
         // NaN is left out of the bounds, and sorts above every number.
         Datum max = stats.hasNaN() ? null : stats.max();
-        return new ColumnFacts.Range(stats.min(), max, true, stats.nullCount() > 0, stats.nullCount() < segment.rows());
+        return new ColumnFacts.Range(
+                stats.min(), max, true, stats.nullCount() > 0, stats.nullCount() < segment.rows(), stats.box());
     }
 }

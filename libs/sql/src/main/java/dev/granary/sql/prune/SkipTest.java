@@ -4,6 +4,7 @@ import dev.granary.model.type.Datum;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.function.Comparisons;
 import dev.granary.sql.function.Conversions;
+import dev.granary.sql.spatial.AreaOfInterest;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -49,6 +50,13 @@ interface SkipTest {
             return columnOf(operands.get(0)) >= 0
                     ? comparison(holds, columnOf(operands.get(0)), constants.apply(operands.get(1)))
                     : comparison(holds.reverse(), columnOf(operands.get(1)), constants.apply(operands.get(0)));
+        }
+        Optional<AreaOfInterest> area = wanted ? AreaOfInterest.of(condition, constants) : Optional.empty();
+        if (area.isPresent()) {
+            int geometry = columnOf(area.get().subject());
+            return geometry < 0
+                    ? ALWAYS_READ
+                    : facts -> facts.apply(geometry).mayMeet(area.get().box());
         }
         int column = operands.isEmpty() ? -1 : columnOf(operands.get(0));
         if (column < 0) {

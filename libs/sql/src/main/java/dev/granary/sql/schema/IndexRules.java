@@ -8,7 +8,6 @@ import dev.granary.model.partition.Partitioning;
 import dev.granary.model.schema.Constraint;
 import dev.granary.model.schema.Index;
 import dev.granary.model.schema.SchemaNames;
-import dev.granary.model.type.SqlType;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -195,7 +194,7 @@ public final class IndexRules {
         }
         for (int id : columnIds) {
             Column column = table.column(id);
-            if (column.type().equals(SqlType.CLOB) || column.type().equals(SqlType.BLOB)) {
+            if (column.type().isLob()) {
                 throw new GranaryException(
                         onLob,
                         "Column " + column.name() + " is a " + column.type() + ", which cannot be part of a key");

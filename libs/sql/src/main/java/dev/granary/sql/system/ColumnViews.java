@@ -155,7 +155,7 @@ final class ColumnViews {
             case BINARY_DOUBLE -> Double.BYTES;
             case CHAR, VARCHAR2, RAW ->
                 Math.min(type.size() * (type.countsCharacters() ? MAX_CHARACTER_BYTES : 1), SqlType.MAX_TEXT_LENGTH);
-            case CLOB, BLOB -> 4000;
+            case CLOB, BLOB, SDO_GEOMETRY -> 4000;
             case DATE -> 7;
             case TIMESTAMP -> type.size() == 0 ? 7 : 11;
             case BOOLEAN -> 1;

@@ -4,6 +4,7 @@ import dev.granary.arrow.BatchReader;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.TableRead.FileColumn;
 import dev.granary.model.segment.StoredColumn;
+import dev.granary.protocol.cell.SegmentSpec;
 import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -18,11 +19,15 @@ final class MeasuredRows extends BatchReader {
     private final List<StatsCollector> collectors;
     private long rowCount;
 
-    MeasuredRows(ArrowReader rows, List<FileColumn> layout, BufferAllocator allocator) throws IOException {
+    MeasuredRows(ArrowReader rows, SegmentSpec spec, BufferAllocator allocator) throws IOException {
         super(allocator);
+        List<FileColumn> layout = spec.layout();
+        List<Integer> boxed = spec.boxed() == null ? List.of() : spec.boxed().ids();
         this.rows = rows;
         this.batch = rows.getVectorSchemaRoot();
-        this.collectors = layout.stream().map(StatsCollector::new).toList();
+        this.collectors = layout.stream()
+                .map(column -> new StatsCollector(column, boxed.contains(column.columnId())))
+                .toList();
         if (batch.getFieldVectors().size() != layout.size()) {
             throw new IllegalArgumentException(batch.getSchema() + " does not match " + layout);
         }

@@ -106,7 +106,7 @@ public final class SegmentStore {
         String id = newId();
         Seal seal = spec.key() == null ? null : seals.next(spec.key(), spec);
         Path draft = folder.drafts().resolve(id);
-        try (MeasuredRows measured = new MeasuredRows(rows, spec.layout(), allocator)) {
+        try (MeasuredRows measured = new MeasuredRows(rows, spec, allocator)) {
             try {
                 parquet.write(
                         draft,

@@ -5,6 +5,7 @@ import dev.granary.model.fragment.TableRead.FileColumn;
 import dev.granary.model.segment.ColumnStats;
 import dev.granary.model.segment.StoredColumn;
 import dev.granary.model.type.Datum;
+import dev.granary.spatial.Enclosure;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,15 @@ final class StatsCollector {
 
     private final FileColumn column;
     private final DistinctValues distinct = new DistinctValues();
+    private final @Nullable Enclosure enclosure;
     private @Nullable Datum min;
     private @Nullable Datum max;
     private boolean hasEmptyValue;
     private long nullCount;
     private boolean hasNaN;
 
-    StatsCollector(FileColumn column) {
+    StatsCollector(FileColumn column, boolean ofGeometries) {
+        this.enclosure = ofGeometries ? new Enclosure() : null;
         this.column = column;
     }
 
@@ -32,6 +35,11 @@ final class StatsCollector {
         distinct.add(vector, extremes.nullCount);
         if (extremes.minRow < 0) {
             return;
+        }
+        for (int row = 0; enclosure != null && row < vector.getValueCount(); row++) {
+            if (ArrowValues.datum(vector, row) instanceof Datum.Text geometry) {
+                enclosure.add(geometry.value());
+            }
         }
         Datum low = ArrowValues.datum(vector, extremes.minRow);
         Datum high = ArrowValues.datum(vector, extremes.maxRow);
@@ -48,7 +56,13 @@ final class StatsCollector {
     StoredColumn result() {
         ColumnStats stats = min == null || max == null || hasEmptyValue
                 ? new ColumnStats(null, null, nullCount, hasNaN, distinct.result())
-                : new ColumnStats(cutDown(min), cutUp(max), nullCount, hasNaN, distinct.result());
+                : new ColumnStats(
+                        cutDown(min),
+                        cutUp(max),
+                        nullCount,
+                        hasNaN,
+                        distinct.result(),
+                        enclosure == null ? null : enclosure.box());
         return new StoredColumn(column.columnId(), column.nameInFile(), column.type(), stats);
     }
 

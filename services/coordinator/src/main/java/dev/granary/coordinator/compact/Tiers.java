@@ -1,5 +1,6 @@
 package dev.granary.coordinator.compact;
 
+import dev.granary.model.segment.Box;
 import dev.granary.model.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,7 @@ final class Tiers {
         }
         Map<Integer, List<Segment>> tiers = segments.stream()
                 .filter(segment -> segment.rows() < LARGE_ROWS && segment.bytes() < LARGE_BYTES)
+                .filter(segment -> segment.rows() < Box.SEGMENT_ROWS || !hasBox(segment))
                 .filter(eligible)
                 .collect(Collectors.groupingBy(Tiers::tierOf, TreeMap::new, Collectors.toList()));
         return tiers.values().stream()
@@ -48,6 +50,10 @@ final class Tiers {
                 .findFirst()
                 .map(Tiers::oneMergeOf)
                 .orElse(List.of());
+    }
+
+    private static boolean hasBox(Segment segment) {
+        return segment.columns().stream().anyMatch(column -> column.stats().box() != null);
     }
 
     private static int tierOf(Segment segment) {

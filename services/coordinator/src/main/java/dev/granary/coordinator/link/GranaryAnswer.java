@@ -75,7 +75,7 @@ final class GranaryAnswer {
             case NUMBER -> new Datum.Decimal(json.getDecimalValue());
             case BINARY_FLOAT -> new Datum.Real(Float.parseFloat(json.getText()));
             case BINARY_DOUBLE -> new Datum.Real(Double.parseDouble(json.getText()));
-            case CHAR, VARCHAR2, CLOB -> Datum.of(json.getText());
+            case CHAR, VARCHAR2, CLOB, SDO_GEOMETRY -> Datum.of(json.getText());
             case RAW, BLOB -> new Datum.Bytes(json.getText());
             case DATE, TIMESTAMP -> new Datum.Moment(LocalDateTime.parse(json.getText()));
             case BOOLEAN -> new Datum.Bool(json.getBooleanValue());

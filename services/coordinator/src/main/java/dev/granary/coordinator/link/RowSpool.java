@@ -129,7 +129,7 @@ final class RowSpool implements AutoCloseable {
                     yield new Datum.Decimal(new BigDecimal(new BigInteger(bytes()), scale));
                 }
                 case BINARY_FLOAT, BINARY_DOUBLE -> new Datum.Real(in.readDouble());
-                case CHAR, VARCHAR2, CLOB -> Datum.of(new String(bytes(), StandardCharsets.UTF_8));
+                case CHAR, VARCHAR2, CLOB, SDO_GEOMETRY -> Datum.of(new String(bytes(), StandardCharsets.UTF_8));
                 case RAW, BLOB -> new Datum.Bytes(new String(bytes(), StandardCharsets.UTF_8));
                 case DATE, TIMESTAMP ->
                     new Datum.Moment(LocalDateTime.ofEpochSecond(in.readLong(), in.readInt(), ZoneOffset.UTC));

@@ -6,7 +6,7 @@ import dev.granary.model.type.Width;
 import java.util.Arrays;
 
 /** Values of varying length, held end to end. A row's number is its start in the high half and its length in the low. */
-abstract sealed class ByteStringBuffer extends ColumnBuffer permits TextBuffer, RawBuffer {
+abstract sealed class ByteStringBuffer extends ColumnBuffer permits TextBuffer, GeometryBuffer, RawBuffer {
     /** The declared length, which a CLOB or BLOB lacks. */
     final int limit;
 
@@ -46,7 +46,7 @@ abstract sealed class ByteStringBuffer extends ColumnBuffer permits TextBuffer, 
 
     @Override
     final void copyValue(int row, ColumnBuffer target) {
-        if (this instanceof TextBuffer) {
+        if (!(this instanceof RawBuffer)) {
             target.addText(data, start(row), end(row));
         } else {
             target.addBytes(data, start(row), end(row));

@@ -39,6 +39,7 @@ public abstract sealed class ColumnBuffer
             case NUMBER -> new NumberBuffer(column, rules);
             case BINARY_FLOAT, BINARY_DOUBLE -> new RealBuffer(column, rules);
             case CHAR, VARCHAR2, CLOB -> new TextBuffer(column, rules);
+            case SDO_GEOMETRY -> new GeometryBuffer(column, rules);
             case RAW, BLOB -> new RawBuffer(column, rules);
             case DATE, TIMESTAMP -> new DatetimeBuffer(column, rules);
             case BOOLEAN -> new BooleanBuffer(column, rules);

@@ -6,12 +6,18 @@ import dev.granary.model.type.Width;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** Encodes buffered rows as one block for each partition. */
+/** Encodes buffered rows as blocks, each of one partition. */
 final class BlockEncoder {
+    private record Run(int partition, int from, int to) {}
+
+    private final int maxRows;
     private final BlockWriter byColumn = new BlockWriter();
     private final BlockWriter byPartition = new BlockWriter();
+
+    BlockEncoder(int maxRows) {
+        this.maxRows = maxRows;
+    }
 
     /**
      * Encodes column by column and then rearranges the pieces, because one column stays in the processor's cache while
@@ -21,33 +27,37 @@ final class BlockEncoder {
      * @param ends for each partition, where its rows end in that order
      */
     List<StagedBlock> encode(ColumnBuffer[] columns, int[] order, int[] ends, Spill spill) {
-        int[] partitions = IntStream.range(0, ends.length)
-                .filter(partition -> ends[partition] > start(ends, partition))
-                .toArray();
-        Width[][] widths = new Width[partitions.length][columns.length];
-        int[] pieceEnds = new int[columns.length * partitions.length];
-        byColumn.clear();
-        for (int column = 0; column < columns.length; column++) {
-            for (int i = 0; i < partitions.length; i++) {
-                widths[i][column] =
-                        columns[column].encode(order, start(ends, partitions[i]), ends[partitions[i]], byColumn);
-                pieceEnds[column * partitions.length + i] = byColumn.size();
+        List<Run> runs = new ArrayList<>();
+        for (int partition = 0; partition < ends.length; partition++) {
+            for (int from = start(ends, partition), to; from < ends[partition]; from = to) {
+                to = from + Math.min(maxRows, ends[partition] - from);
+                runs.add(new Run(partition, from, to));
             }
         }
-        int[] blockEnds = new int[partitions.length];
+        Width[][] widths = new Width[runs.size()][columns.length];
+        int[] pieceEnds = new int[columns.length * runs.size()];
+        byColumn.clear();
+        for (int column = 0; column < columns.length; column++) {
+            for (int i = 0; i < runs.size(); i++) {
+                widths[i][column] = columns[column].encode(
+                        order, runs.get(i).from(), runs.get(i).to(), byColumn);
+                pieceEnds[column * runs.size() + i] = byColumn.size();
+            }
+        }
+        int[] blockEnds = new int[runs.size()];
         byPartition.clear();
-        for (int i = 0; i < partitions.length; i++) {
-            for (int piece = i; piece < pieceEnds.length; piece += partitions.length) {
+        for (int i = 0; i < runs.size(); i++) {
+            for (int piece = i; piece < pieceEnds.length; piece += runs.size()) {
                 byPartition.putFrom(byColumn, start(pieceEnds, piece), pieceEnds[piece]);
             }
             blockEnds[i] = byPartition.size();
         }
         long offset = spill.append(byPartition.bytes(), byPartition.size());
         List<StagedBlock> blocks = new ArrayList<>();
-        for (int i = 0; i < partitions.length; i++) {
-            int rows = ends[partitions[i]] - start(ends, partitions[i]);
+        for (int i = 0; i < runs.size(); i++) {
+            int rows = runs.get(i).to() - runs.get(i).from();
             Block block = new Block(offset + start(blockEnds, i), blockEnds[i] - start(blockEnds, i), rows);
-            blocks.add(new StagedBlock(partitions[i], block, Arrays.asList(widths[i])));
+            blocks.add(new StagedBlock(runs.get(i).partition(), block, Arrays.asList(widths[i])));
         }
         return blocks;
     }

@@ -6,6 +6,8 @@ import dev.granary.coordinator.load.column.ValueRules;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.partition.PartitionRouter;
+import dev.granary.model.segment.Box;
+import dev.granary.model.segment.BoxedColumns;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ public final class RowBuffer {
     private final ColumnBuffer[] columns;
     private final ColumnBuffer[] keys;
     private final int stepRows;
-    private final BlockEncoder encoder = new BlockEncoder();
+    private final BlockEncoder encoder;
     private int[] partitionOfRow = new int[0];
     /** By a key's hash, one more than an earlier row that may have the key. It spares the router most rows. */
     private int[] earlierRows = new int[0];
@@ -35,6 +37,7 @@ public final class RowBuffer {
     RowBuffer(TableDefinition table, Destinations destinations, ValueRules rules) {
         this.table = table;
         this.destinations = destinations;
+        encoder = new BlockEncoder(BoxedColumns.of(table.columns()) == null ? Integer.MAX_VALUE : Box.SEGMENT_ROWS);
         columns = table.columns().stream()
                 .map(column -> ColumnBuffer.of(column, rules))
                 .toArray(ColumnBuffer[]::new);
@@ -139,7 +142,7 @@ public final class RowBuffer {
                 "no partition of %s takes %s".formatted(table.name(), Destinations.describe(table, key)));
     }
 
-    /** Moves the rows to the spill, as one block for each partition that has any. */
+    /** Moves the rows to the spill, as blocks for each partition that has any. */
     List<StagedBlock> drainTo(Spill spill) {
         int[] ends = sortByPartition();
         List<StagedBlock> blocks = encoder.encode(columns, order, ends, spill);

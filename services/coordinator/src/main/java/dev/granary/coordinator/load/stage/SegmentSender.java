@@ -14,6 +14,7 @@ import dev.granary.model.placement.Roster;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.Precondition;
 import dev.granary.model.schema.Attribute;
+import dev.granary.model.segment.BoxedColumns;
 import dev.granary.model.segment.Segment;
 import dev.granary.protocol.cell.CopyWriter;
 import dev.granary.protocol.cell.SegmentSpec;
@@ -85,7 +86,8 @@ final class SegmentSender {
                                 .toList(),
                 !clustering.isEmpty(),
                 draft.rows,
-                staging.keys().forLeaf(table, partition));
+                staging.keys().forLeaf(table, partition),
+                BoxedColumns.of(table.columns()));
         Supplier<CopyWriter.Stored> write = () -> announce(slot, copies.write(cell -> {
             try (SegmentRows rows =
                     new SegmentRows(draft.blocks, spec.layout(), spill, staging.allocator(), abandoned)) {

@@ -7,6 +7,8 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.Placement;
+import dev.granary.model.segment.Box;
+import dev.granary.model.segment.BoxedColumns;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.SqlType;
 import dev.granary.model.type.Width;
@@ -22,10 +24,13 @@ public final class Upload implements AutoCloseable {
     /** Bounds the memory that remembers where blocks lie. */
     private static final int MAX_BLOCKS = 1 << 20;
 
+    private static final int BOXED_SHARE = 128;
+
     private final Staging staging;
     private final TableDefinition table;
     private final ValueRules rules;
     private final boolean encrypted;
+    private final boolean boxed;
     private final Cancellation cancellation;
     private final Destinations destinations;
     private final SegmentSender sender;
@@ -39,6 +44,7 @@ public final class Upload implements AutoCloseable {
     public Upload(
             Staging staging, TableDefinition table, Placement placement, ValueRules rules, Cancellation cancellation) {
         encrypted = staging.keys().cover(table);
+        boxed = !encrypted && BoxedColumns.of(table.columns()) != null;
         this.staging = staging;
         this.table = table;
         this.rules = rules;
@@ -81,7 +87,7 @@ public final class Upload implements AutoCloseable {
         for (StagedBlock next : staged) {
             SegmentDraft draft = drafts.get(next.partition);
             if (draft != null
-                    && (draft.rows + next.block.rows() > limits.segmentRows()
+                    && (draft.rows + next.block.rows() > segmentRows(draft)
                             || draft.bytes + next.block.bytes() > limits.segmentBytes())) {
                 send(next.partition, draft, false);
                 drafts.remove(next.partition);
@@ -91,6 +97,12 @@ public final class Upload implements AutoCloseable {
             rows += next.block.rows();
         }
         blocks += staged.size();
+    }
+
+    /** Segments of geometries grow with the upload, so that each stays a small share of it for its box to rule out. */
+    private long segmentRows(SegmentDraft draft) {
+        long most = staging.limits().segmentRows();
+        return boxed && draft.rows >= Box.SEGMENT_ROWS ? Math.min(most, rows / BOXED_SHARE) : most;
     }
 
     public boolean needsFlush() {
