@@ -39,6 +39,7 @@
     <module>operator</module>
     <module>bench</module>
     <module>e2e</module>
+    <module>app/tarball</module>
   </modules>
 
   <properties>
