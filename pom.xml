@@ -51,6 +51,7 @@
     <aws.version>2.59.7</aws.version>
     <calcite.version>1.42.0</calcite.version>
     <duckdb.version>1.5.6.0</duckdb.version>
+    <tribuo.version>4.3.2</tribuo.version>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
   </properties>
@@ -170,6 +171,67 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-math3</artifactId>
         <version>3.6.1</version>
+      </dependency>
+      <!-- Without Tribuo's readers of files and its shells. -->
+      <dependency>
+        <groupId>org.tribuo</groupId>
+        <artifactId>tribuo-classification-liblinear</artifactId>
+        <version>${tribuo.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.tribuo</groupId>
+            <artifactId>tribuo-data</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.jline</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.tribuo</groupId>
+        <artifactId>tribuo-classification-mnnaivebayes</artifactId>
+        <version>${tribuo.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.tribuo</groupId>
+            <artifactId>tribuo-data</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.jline</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.tribuo</groupId>
+        <artifactId>tribuo-classification-tree</artifactId>
+        <version>${tribuo.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.tribuo</groupId>
+            <artifactId>tribuo-data</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.jline</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.tribuo</groupId>
+        <artifactId>tribuo-clustering-kmeans</artifactId>
+        <version>${tribuo.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.tribuo</groupId>
+            <artifactId>tribuo-data</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.jline</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.pcollections</groupId>

@@ -34,7 +34,7 @@ userOption
     | DEFAULT ROLE ALL
     ;
 
-privileges : privilege (',' privilege)* (ON (DIRECTORY directory = identifier | qualifiedName))? ;
+privileges : privilege (',' privilege)* (ON (DIRECTORY directory = identifier | (MINING MODEL)? qualifiedName))? ;
 
 privilege : ON? ~(',' | ON | TO | FROM | OPEN)+ identifierList? ;
 

@@ -484,7 +484,7 @@ components:
           description: Null only for a large query that a retry did not run again.
           items: {type: array, items: {type: [number, string, boolean, 'null']}}
         rowsAffected: {type: integer, format: int64}
-        notes: {type: array, items: {type: string}, description: What a load learned from its file or passed over in it.}
+        notes: {type: array, items: {type: string}, description: What a load learned from its file and what a load or a training passed over.}
         stats: {$ref: '#/components/schemas/Stats'}
         incomplete: {type: boolean, description: An error cut the rows short.}
     Stats:

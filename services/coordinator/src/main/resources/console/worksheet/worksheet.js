@@ -126,7 +126,7 @@ export function worksheet() {
   };
 }
 
-function summary({ columns, rows, rowsAffected, stats }) {
+function summary({ columns, rows, rowsAffected, stats, notes }) {
   if (!stats) return `The first ${counted(rows.length, 'row')}`;
   return [
     columns.length ? counted(rows.length, 'row') : `Done, ${counted(rowsAffected, 'row')} changed`,
@@ -136,5 +136,6 @@ function summary({ columns, rows, rowsAffected, stats }) {
       `${bytes(stats.bytesEligible)} eligible, ${bytes(stats.bytesSkipped)} skipped, ${bytes(stats.bytesReturned)} returned`,
     ],
     stats.rewrittenWith.length > 0 && `read from ${stats.rewrittenWith.join(', ')}`,
+    notes,
   ].flat().filter(Boolean).join(' · ');
 }

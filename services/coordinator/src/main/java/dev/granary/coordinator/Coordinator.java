@@ -1,5 +1,6 @@
 package dev.granary.coordinator;
 
+import dev.granary.coordinator.mining.MiningStatements;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.coordinator.audit.AuditRows;
@@ -176,6 +177,7 @@ public final class Coordinator implements AutoCloseable {
         Rewriter rewriter = new Rewriter(stages, writePath, router);
         PartitionStatements.addTo(features, rewriter, writePath.staging().intervals());
         GatherStatistics.addTo(features);
+        MiningStatements.addTo(features, catalog);
         new MaterializedViews().addTo(features);
         sequences = new Sequences(catalog);
         SchemaStatements.addTo(features, sequences, new IndexFilters(new IndexClient(channels), cells.replicas()));

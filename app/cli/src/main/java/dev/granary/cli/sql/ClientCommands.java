@@ -67,7 +67,7 @@ final class ClientCommands {
     }
 
     WatchedResults watch(ResultListener listener) {
-        return new WatchedResults(listener, variables, variablesByColumn);
+        return new WatchedResults(listener, this::note, variables, variablesByColumn);
     }
 
     /** Prints a line on standard error, and in the spool file. */

@@ -1,5 +1,7 @@
 package dev.granary.cli.sql;
 
+import dev.granary.cli.terminal.Text;
+import java.util.function.Consumer;
 import dev.granary.client.Result;
 import dev.granary.client.ResultListener;
 import dev.granary.client.Stats;
@@ -12,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** Passes on one statement's result, and gives the variables of COLUMN ... NEW_VALUE the values of its rows. */
 final class WatchedResults implements ResultListener {
     private final ResultListener next;
+    private final Consumer<String> notes;
     private final Variables variables;
     private final Map<String, String> variablesByColumn;
     private final Map<Integer, String> watched = new HashMap<>();
     private boolean started;
 
-    WatchedResults(ResultListener next, Variables variables, Map<String, String> variablesByColumn) {
+    WatchedResults(ResultListener next, Consumer<String> notes, Variables variables, Map<String, String> variablesByColumn) {
         this.next = next;
+        this.notes = notes;
         this.variables = variables;
         this.variablesByColumn = variablesByColumn;
     }
@@ -50,7 +54,7 @@ final class WatchedResults implements ResultListener {
 
     @Override
     public void note(String note) {
-        next.note(note);
+        notes.accept(Text.printable(note));
     }
 
     @Override

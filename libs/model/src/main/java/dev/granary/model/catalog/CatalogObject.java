@@ -11,6 +11,7 @@ public sealed interface CatalogObject
                 Grantee,
                 KeyRing,
                 MaterializedView,
+                MiningModel,
                 ObjectGrants,
                 ResourceRules,
                 Sequence,

@@ -25,7 +25,7 @@ public final class KeyText {
     }
 
     /** The whole value, whatever its physical type. Index filters hash this text. */
-    static String plain(Datum value) {
+    public static String plain(Datum value) {
         if (value instanceof Datum.Decimal number) {
             return number.value().toPlainString();
         } else if (value instanceof Datum.Text text) {

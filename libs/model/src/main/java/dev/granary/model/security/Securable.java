@@ -1,5 +1,6 @@
 package dev.granary.model.security;
 
+import dev.granary.model.catalog.MiningModel;
 import static dev.granary.model.security.ObjectPrivilege.ALTER;
 import static dev.granary.model.security.ObjectPrivilege.READ;
 import static dev.granary.model.security.ObjectPrivilege.SELECT;
@@ -31,6 +32,7 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
         TABLE,
         VIEW,
         SEQUENCE,
+        MINING_MODEL,
         DIRECTORY
     }
 
@@ -43,18 +45,20 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
         return new Securable(Kind.DIRECTORY, name, name);
     }
 
-    /** The table, view or sequence of a name. Synonyms are not followed. */
+    /** The table, view, sequence or model of a name. Synonyms are not followed. */
     public static Optional<Securable> named(Snapshot snapshot, ObjectName name) {
         return snapshot.table(name)
                 .map(table -> of(table.definition()))
                 .or(() -> snapshot.object(Namespace.RELATION, name, CatalogObject.class)
                         .filter(object -> !(object instanceof Synonym))
-                        .map(object -> new Securable(
-                                object instanceof Sequence
-                                        ? Kind.SEQUENCE
-                                        : object instanceof View ? Kind.VIEW : Kind.TABLE,
-                                name,
-                                name)));
+                        .map(object -> new Securable(kindOf(object), name, name)));
+    }
+
+    private static Kind kindOf(CatalogObject object) {
+        if (object instanceof MiningModel) {
+            return Kind.MINING_MODEL;
+        }
+        return object instanceof Sequence ? Kind.SEQUENCE : object instanceof View ? Kind.VIEW : Kind.TABLE;
     }
 
     /** Empty if it has been dropped. */
@@ -80,6 +84,7 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
             case VIEW ->
                 EnumSet.of(SELECT, READ, ObjectPrivilege.INSERT, ObjectPrivilege.UPDATE, ObjectPrivilege.DELETE);
             case SEQUENCE -> EnumSet.of(SELECT, ALTER);
+            case MINING_MODEL -> EnumSet.of(SELECT);
             case DIRECTORY -> EnumSet.of(READ, WRITE);
         };
     }
@@ -93,6 +98,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     Set<SystemPrivilege> anyOf(ObjectPrivilege privilege) {
         if (kind == Kind.DIRECTORY) {
             return Set.of(SystemPrivilege.CREATE_ANY_DIRECTORY);
+        } else if (kind == Kind.MINING_MODEL) {
+            return Set.of(SystemPrivilege.SELECT_ANY_MINING_MODEL);
         } else if (kind == Kind.SEQUENCE) {
             return Set.of(
                     privilege == SELECT ? SystemPrivilege.SELECT_ANY_SEQUENCE : SystemPrivilege.ALTER_ANY_SEQUENCE);

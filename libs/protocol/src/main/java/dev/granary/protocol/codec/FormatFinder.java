@@ -1,5 +1,10 @@
 package dev.granary.protocol.codec;
 
+import dev.granary.model.catalog.MiningModel;
+import dev.granary.model.security.SystemPrivilege;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.type.WritableTypeId;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
@@ -42,7 +47,13 @@ final class FormatFinder extends JsonGeneratorDelegate {
             ResourceRules.class,
             TablePolicies.class);
 
-    private static final List<Class<?>> SINCE_FORMAT_3 = List.of(Box.class, BoxedColumns.class);
+    private static final List<Class<?>> SINCE_FORMAT_3 = List.of(Box.class, BoxedColumns.class, MiningModel.class);
+
+    private static final Set<SystemPrivilege> PRIVILEGES_SINCE_FORMAT_3 = EnumSet.of(
+            SystemPrivilege.CREATE_MINING_MODEL,
+            SystemPrivilege.CREATE_ANY_MINING_MODEL,
+            SystemPrivilege.DROP_ANY_MINING_MODEL,
+            SystemPrivilege.SELECT_ANY_MINING_MODEL);
     private static final ClassValue<Integer> FORMATS = new ClassValue<>() {
         @Override
         protected Integer computeValue(Class<?> type) {
@@ -80,7 +91,12 @@ final class FormatFinder extends JsonGeneratorDelegate {
         if (value instanceof SqlType type && type.isGeometry()) {
             format = Math.max(format, 3);
         } else if (value != null) {
-            format = Math.max(format, FORMATS.get(value.getClass()));
+            format = Math.max(format, namesNewPrivilege(value) ? 3 : FORMATS.get(value.getClass()));
         }
+    }
+
+    private static boolean namesNewPrivilege(Object value) {
+        return (value instanceof GrantChange.SetPrivilege grant && PRIVILEGES_SINCE_FORMAT_3.contains(grant.privilege()))
+                || (value instanceof Grantee grantee && !Collections.disjoint(grantee.privileges().keySet(), PRIVILEGES_SINCE_FORMAT_3));
     }
 }

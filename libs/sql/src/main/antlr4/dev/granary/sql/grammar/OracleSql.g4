@@ -4,7 +4,7 @@ options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
 import Spatial, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Encryption, Workload, Tokens;
+    Security, Encryption, Workload, Mining, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -38,6 +38,7 @@ statement
     | describeStatement                                                                         # describe
     | procedureStatement                                                                        # callProcedures
     | schemaStatement                                                                           # changeSchema
+    | miningStatement                                                                           # mine
     | viewStatement                                                                             # defineView
     | securityStatement                                                                         # secure
     | keyStatement                                                                              # setKey
@@ -134,6 +135,7 @@ primary
     | EXTRACT '(' identifier FROM expression ')'                                    # extract
     | TRIM '(' (side = (LEADING | TRAILING | BOTH)? characters = value? FROM)? source = value ')'   # trim
     | EXISTS '(' query ')'                                                          # exists
+    | scoring                                                                       # score
     | '(' query ')'                                                                 # scalarQuery
     | expressionList                                                                # parenthesized
     | qualifiedName OUTER_JOIN?                                                     # columnReference
@@ -167,6 +169,7 @@ nonReserved
     | REPLACE | RESPECT | REUSE | ROLLBACK | ROLLUP | SECOND | SESSION | SETS | SOME | STATEMENT_ID | STORAGE
     | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
     | YEAR | ZONE | OF | SCN | ANALYZE
+    | miningWord
     | spatialWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
     | workloadWord

@@ -36,6 +36,7 @@ import dev.granary.sql.grammar.OracleSqlParser.ParenthesizedContext;
 import dev.granary.sql.grammar.OracleSqlParser.PrimaryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.ScalarQueryContext;
+import dev.granary.sql.grammar.OracleSqlParser.ScoreContext;
 import dev.granary.sql.grammar.OracleSqlParser.StringLiteralContext;
 import dev.granary.sql.grammar.OracleSqlParser.TermContext;
 import dev.granary.sql.grammar.OracleSqlParser.TrimContext;
@@ -339,6 +340,11 @@ final class ExpressionBinder extends OracleSqlBaseVisitor<RexNode> {
     @Override
     public RexNode visitFunctionCall(FunctionCallContext node) {
         return new CallBinder(this, node).bind();
+    }
+
+    @Override
+    public RexNode visitScore(ScoreContext node) {
+        return new ScoringBinder(this, node.scoring()).bind();
     }
 
     private RexNode pseudoColumn(ColumnReferenceContext node) {

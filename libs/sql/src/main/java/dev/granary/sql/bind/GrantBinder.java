@@ -169,11 +169,12 @@ final class GrantBinder {
                     "A built-in view takes no grants; grant SELECT_CATALOG_ROLE, or a view of it");
         }
         return Securable.named(snapshot, name)
-                .filter(object -> caller.sees(object) || caller.has(SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE))
+                .filter(object -> list.MINING() == null || object.kind() == Securable.Kind.MINING_MODEL)
+.filter(object -> caller.sees(object) || caller.has(SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE))
                 .orElseThrow(() -> Syntax.error(
                         list.qualifiedName(),
                         ErrorCode.TABLE_NOT_FOUND,
-                        "There is no table, view or sequence "
+                        "There is no " + (list.MINING() == null ? "table, view or sequence " : "mining model ")
                                 + Syntax.objectName(list.qualifiedName(), binding.schema())));
     }
 

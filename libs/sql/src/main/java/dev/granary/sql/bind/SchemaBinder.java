@@ -1,5 +1,6 @@
 package dev.granary.sql.bind;
 
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.ExternalTable;
@@ -91,6 +92,8 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
             return schema.finish();
         } else if (object instanceof Sequence) {
             return new AlterSequence(from, sequence -> sequence.named(to));
+        } else if (object instanceof MiningModel model) {
+            renamed = model.named(to);
         } else if (object instanceof View view) {
             renamed = view.with(to, view.comments());
         } else if (object instanceof ExternalTable table) {

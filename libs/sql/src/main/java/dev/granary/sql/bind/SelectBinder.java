@@ -185,7 +185,7 @@ final class SelectBinder {
     }
 
     /** An expression without an alias is named by its text, as Oracle does it. */
-    private static String nameOf(ExpressionContext expression, @Nullable IdentifierContext alias) {
+    static String nameOf(ExpressionContext expression, @Nullable IdentifierContext alias) {
         if (alias != null) {
             return Syntax.name(alias);
         }

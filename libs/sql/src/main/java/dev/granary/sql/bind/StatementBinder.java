@@ -44,6 +44,7 @@ import dev.granary.sql.grammar.OracleSqlParser.InsertContext;
 import dev.granary.sql.grammar.OracleSqlParser.LockPartitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.MaintainPartitionsContext;
 import dev.granary.sql.grammar.OracleSqlParser.ManageWorkloadContext;
+import dev.granary.sql.grammar.OracleSqlParser.MineContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
@@ -240,6 +241,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitManageWorkload(ManageWorkloadContext node) {
         return node.workloadStatement().accept(new WorkloadBinder(snapshot));
+    }
+
+    @Override
+    public Statement visitMine(MineContext node) {
+        return node.miningStatement().accept(new MiningBinder(binding));
     }
 
     @Override

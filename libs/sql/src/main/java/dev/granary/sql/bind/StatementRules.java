@@ -83,6 +83,9 @@ import dev.granary.sql.grammar.OracleSqlParser.CreatePolicyContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateResourcePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateRoleContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSequenceContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
+import dev.granary.sql.grammar.OracleSqlParser.ScoringContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSynonymContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTablespaceContext;
@@ -290,6 +293,8 @@ final class StatementRules {
             create(node.qualifiedName(), CREATE_DIMENSION, CREATE_ANY_DIMENSION);
         });
         rule(DropDimensionContext.class, node -> owned(node.qualifiedName(), DROP_ANY_DIMENSION));
+        rule(CreateMiningModelContext.class, node -> create(node.qualifiedName(), SystemPrivilege.CREATE_MINING_MODEL, SystemPrivilege.CREATE_ANY_MINING_MODEL));
+        rule(DropMiningModelContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.DROP_ANY_MINING_MODEL));
         rule(CreateSequenceContext.class, node -> create(node.qualifiedName(), CREATE_SEQUENCE, CREATE_ANY_SEQUENCE));
         rule(
                 AlterSequenceContext.class,
@@ -390,7 +395,7 @@ final class StatementRules {
 
     /** Whether a SET clause reads a column, or could be refused for one that it leaves alone. */
     private static boolean tellsOfRows(AssignmentsContext set, TableDefinition table) {
-        return descendants(set, QualifiedNameContext.class)
+        return descendants(set, ScoringContext.class).findAny().isPresent() || descendants(set, QualifiedNameContext.class)
                 .anyMatch(name -> table.column(Syntax.name(Iterables.getLast(name.identifier())))
                         .filter(column -> name.getParent() instanceof ColumnReferenceContext
                                 || table.partitioning().keyColumnIds().contains(column.id()))

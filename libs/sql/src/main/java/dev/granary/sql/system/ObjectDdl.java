@@ -1,5 +1,7 @@
 package dev.granary.sql.system;
 
+import dev.granary.model.catalog.MiningModel;
+import dev.granary.sql.mining.Findings;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.Directory;
@@ -27,7 +29,8 @@ public final class ObjectDdl {
             "VIEW",
             "MATERIALIZED_VIEW",
             "DIMENSION",
-            "INDEX",
+"MINING_MODEL",
+ "INDEX",
             "CONSTRAINT",
             "REF_CONSTRAINT",
             "SEQUENCE",
@@ -76,7 +79,8 @@ public final class ObjectDdl {
                                 dimension -> "CREATE DIMENSION " + Spelling.quoted(dimension.name()) + "\n"
                                         + dimension.sql()),
                         of("SEQUENCE", facts.relations(Sequence.class), ObjectDdl::sequence),
-                        of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
+                        of("MINING_MODEL", facts.relations(MiningModel.class), model -> new Findings(model).ddl()),
+of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
                         of("TABLESPACE", Tablespaces.all(facts.snapshot()), ObjectDdl::tablespace),
                         of("DIRECTORY", facts.directories(), ObjectDdl::directory),
                         of("DB_LINK", facts.links(), ObjectDdl::link))

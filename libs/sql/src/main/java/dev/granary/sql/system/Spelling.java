@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes names and values as Oracle's dictionary does, which is also valid SQL. */
 public final class Spelling {
     static final int BLOCK_BYTES = 8192;
-    static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+    public static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
     private Spelling() {}
 
@@ -32,7 +32,7 @@ public final class Spelling {
         return quoted(name.schema()) + "." + quoted(name.name());
     }
 
-    static String string(String text) {
+    public static String string(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 
@@ -88,7 +88,7 @@ public final class Spelling {
         return bytes / BLOCK_BYTES + (bytes % BLOCK_BYTES == 0 ? 0 : 1);
     }
 
-    static String plain(BigDecimal number) {
+    public static String plain(BigDecimal number) {
         return number.stripTrailingZeros().toPlainString();
     }
 

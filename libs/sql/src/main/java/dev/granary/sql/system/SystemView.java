@@ -68,6 +68,10 @@ public final class SystemView<R> {
                 number -> number instanceof BigDecimal exact ? new Datum.Decimal(exact) : Datum.of(number.longValue()));
     }
 
+    SystemView<R> real(String column, Function<R, @Nullable Double> value) {
+        return with(column, SqlType.BINARY_DOUBLE, value, Datum.Real::new);
+    }
+
     SystemView<R> date(String column, Function<R, @Nullable Instant> value) {
         return with(
                 column,

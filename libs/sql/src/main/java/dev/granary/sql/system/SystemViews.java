@@ -21,6 +21,7 @@ public final class SystemViews {
                     EncryptionViews.all(),
                     SummaryViews.all(),
                     ObjectViews.all(),
+                    MiningViews.all(),
                     SecurityViews.all(),
                     WorkloadViews.all())
             .flatMap(List::stream)

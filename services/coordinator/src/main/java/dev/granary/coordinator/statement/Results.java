@@ -30,7 +30,11 @@ public final class Results {
                 plan.views().stream().map(ObjectName::name).toList());
     }
 
-    public record Done(long rowsAffected, ScanStats stats) implements StatementResult {
+    public record Done(long rowsAffected, ScanStats stats, List<String> notes) implements StatementResult {
+        public Done(long rowsAffected, ScanStats stats) {
+            this(rowsAffected, stats, List.of());
+        }
+
         @Override
         public List<ResultColumn> columns() {
             return List.of();

@@ -17,7 +17,7 @@ public interface StatementResult extends AutoCloseable {
 
     long rowsAffected();
 
-    /** What a load learned from its file or passed over in it. */
+    /** What a load or a training passed over, and the like. */
     default List<String> notes() {
         return List.of();
     }

@@ -1,0 +1,31 @@
+package dev.granary.model.mining;
+
+import dev.granary.model.type.Datum;
+import dev.granary.model.type.SqlType;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/**
+ * The outcome of training.
+ *
+ * @param quality measures over the rows that were held out, by their names in the dictionary
+ */
+public record Learned(RowCounts rows, List<Predictor> predictors, @Nullable Target target, Knowledge knowledge, Map<String, Double> quality) {
+    /** @param classes in order; empty unless it is classified */
+    public record Target(String name, SqlType type, List<Datum> classes) {}
+
+    /** @param usable those of the query's rows that have a target, if one is needed */
+    public record RowCounts(long usable, long trained, long heldOut) {
+        public boolean isSample() {
+            return trained + heldOut < usable;
+        }
+    }
+
+    public List<Predictor> used() {
+        return predictors.stream().filter(Predictor::isUsed).toList();
+    }
+
+    public List<Datum> classes() {
+        return target == null ? List.of() : target.classes();
+    }
+}
