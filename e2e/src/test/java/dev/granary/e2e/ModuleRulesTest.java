@@ -101,6 +101,24 @@ class ModuleRulesTest {
     }
 
     @Test
+    void onlyMiningTouchesTribuo() {
+        onlyTouchedBy("org.tribuo..", "coordinator.mining");
+    }
+
+    @Test
+    void theCoreKnowsMiningOnlyWhereItIsRegistered() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..mining..")
+                .and()
+                .haveNameNotMatching(".*\\.(Mining[A-Za-z]+|ScoringBinder|ObjectDdl|Coordinator)(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.granary.*.mining..")
+                .check(product);
+    }
+
+    @Test
     void theSqlLibraryDoesNoInputOrOutput() {
         noClasses()
                 .that()

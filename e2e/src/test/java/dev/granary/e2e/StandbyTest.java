@@ -57,6 +57,7 @@ class StandbyTest {
                 CREATE TABLE digits (d NUMBER); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
                 CREATE TABLE t (n NUMBER, word VARCHAR2(20)) PARTITION BY HASH (n) PARTITIONS 4;
                 CREATE VIEW v AS SELECT * FROM t; CREATE SEQUENCE s;
+                CREATE MINING MODEL twice USING linear_regression (target = n) AS SELECT d, 2 * d n FROM digits;
                 CREATE USER guest IDENTIFIED BY guest; GRANT CONNECT TO guest; GRANT SELECT ON digits TO guest;
                 CREATE POLICY low ON digits USING (USER = 'ADMIN' OR d < 3);
                 INSERT INTO t SELECT 10 * a.d + b.d, 'a' FROM digits a, digits b;
@@ -94,8 +95,14 @@ class StandbyTest {
                 .isEqualTo("PHYSICAL STANDBY, MAXIMUM AVAILABILITY");
         assertThat(Answers.lines(west.query("SELECT name FROM v$dataguard_stats ORDER BY 1")))
                 .containsExactly("apply lag", "transport lag");
+        assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual"))
+                .isEqualTo("42");
         for (String write : List.of(
-                "INSERT INTO t VALUES (1, 'x')", "DELETE FROM t", "DROP TABLE t", "SELECT s.NEXTVAL FROM dual")) {
+                "INSERT INTO t VALUES (1, 'x')",
+                "DELETE FROM t",
+                "DROP TABLE t",
+                "SELECT s.NEXTVAL FROM dual",
+                "CREATE MINING MODEL axes USING pca AS SELECT d FROM digits")) {
             assertThatThrownBy(() -> west.execute(write))
                     .hasFieldOrPropertyWithValue("code", ErrorCode.READ_ONLY_STANDBY)
                     .hasMessageContainingAll("east", east.url().toString());

@@ -50,6 +50,9 @@ class GetDdlTest {
             CREATE DIMENSION ddl_dim LEVEL a IS ddl_hash.a LEVEL b IS ddl_hash.b HIERARCHY up (a CHILD OF b);
             CREATE MATERIALIZED VIEW of_ddl ("a b") NOCOMPRESS REFRESH COMPLETE ON COMMIT ENABLE QUERY REWRITE AS SELECT MAX(a) FROM DDL_HASH;
             CREATE VIEW ddl_v ("x y") AS SELECT id + 1 FROM ddl_claim;
+            CREATE MINING MODEL ddl_tree USING decision_tree (target = "o k", seed = 5) AS SELECT LEVEL n, LEVEL > 30 "o k" FROM dual CONNECT BY LEVEL < 50;
+            CREATE MINING MODEL ddl_means USING kmeans (clusters = 2) AS SELECT LEVEL n FROM dual CONNECT BY LEVEL < 9;
+            CREATE MINING MODEL ddl_axes USING pca (unencrypted = TRUE, holdout = 12.5) AS SELECT LEVEL n FROM dual CONNECT BY LEVEL < 9;
             CREATE PUBLIC SYNONYM ddl_syn FOR ddl_v;
             CREATE DATABASE LINK ddl_link.far CONNECT TO "Etl" IDENTIFIED BY pw USING 'srcdb';
             COMMENT ON TABLE ddl_claim IS 'It''s; claims'; COMMENT ON COLUMN ddl_claim.svc IS 'When'""";
@@ -65,6 +68,7 @@ class GetDdlTest {
             "GET_DDL('DIMENSION', 'DDL_DIM') FROM dual",
             "GET_DDL('MATERIALIZED_VIEW', 'OF_DDL') FROM dual",
             "GET_DDL('VIEW', 'DDL_V') FROM dual",
+            "GET_DDL('MINING_MODEL', model_name) FROM user_mining_models WHERE model_name LIKE 'DDL%'",
             "GET_DDL('SYNONYM', 'DDL_SYN', 'PUBLIC') FROM dual",
             "GET_DDL('DB_LINK', 'DDL_LINK.FAR') FROM dual",
             "GET_DEPENDENT_DDL('COMMENT', 'DDL_CLAIM') FROM dual");
@@ -83,6 +87,7 @@ class GetDdlTest {
             }
             session.run("""
                     DROP TABLESPACE ddl_ts; DROP TABLESPACE ddl_frozen; DROP DIRECTORY ddl_dir; DROP SEQUENCE ddl_seq; DROP VIEW ddl_v;
+                    DROP MINING MODEL ddl_tree; DROP MINING MODEL ddl_means; DROP MINING MODEL ddl_axes;
                     DROP PUBLIC SYNONYM ddl_syn; DROP DATABASE LINK ddl_link.far""");
             assertThat(session.rows("SELECT object_name FROM dba_objects WHERE object_name LIKE 'DDL%'"))
                     .isEmpty();

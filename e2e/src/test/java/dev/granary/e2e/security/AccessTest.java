@@ -32,8 +32,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs each line of {@code security/access.txt} as every kind of user. */
 class AccessTest {
     private static final List<String> RANKS = List.of("anyone", "reader", "writer", "owner", "admin");
-    private static final Set<String> REFUSALS =
-            Set.of("INSUFFICIENT_PRIVILEGES", "TABLE_NOT_FOUND", "SEQUENCE_NOT_FOUND", "DIRECTORY_NOT_FOUND");
+    private static final Set<String> REFUSALS = Set.of(
+            "INSUFFICIENT_PRIVILEGES",
+            "TABLE_NOT_FOUND",
+            "SEQUENCE_NOT_FOUND",
+            "DIRECTORY_NOT_FOUND",
+            "MINING_MODEL_NOT_FOUND");
     private static final Pattern REQUEST = Pattern.compile("(GET|PUT|POST|DELETE) (/\\S+) ?(.*)");
     private static final AtomicInteger RUNS = new AtomicInteger(100);
 
@@ -70,6 +74,7 @@ class AccessTest {
         run("admin", """
                 GRANT CREATE SESSION TO anyone, reader, writer, owner, vault, holder;
                 GRANT RESOURCE, CREATE VIEW, CREATE MATERIALIZED VIEW, CREATE SYNONYM, CREATE DIMENSION TO owner, vault;
+                GRANT CREATE MINING MODEL TO owner, vault;
                 CREATE DIRECTORY files AS '.'; GRANT READ ON DIRECTORY files TO owner, vault;
                 GRANT DBA TO locked; ALTER USER locked ACCOUNT LOCK; ALTER USER vault ENABLE PROTECTION""");
         idleSession = (String) server.client()

@@ -1,6 +1,5 @@
 package dev.granary.coordinator;
 
-import dev.granary.coordinator.mining.MiningStatements;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.coordinator.audit.AuditRows;
@@ -27,6 +26,7 @@ import dev.granary.coordinator.flight.FlightSqlServer;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.WritePath;
 import dev.granary.coordinator.load.stage.TempFolder;
+import dev.granary.coordinator.mining.MiningStatements;
 import dev.granary.coordinator.mview.BackgroundRefresh;
 import dev.granary.coordinator.mview.CommitChannel;
 import dev.granary.coordinator.mview.MaterializedViews;

@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
             BackupBenchCommand.class,
             KeysCommand.class,
             MergeCommand.class,
+            MiningCommand.class,
             ImportCommand.class,
             StandbyBenchCommand.class,
             TpchCommand.class,

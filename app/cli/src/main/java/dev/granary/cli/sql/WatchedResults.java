@@ -1,7 +1,6 @@
 package dev.granary.cli.sql;
 
 import dev.granary.cli.terminal.Text;
-import java.util.function.Consumer;
 import dev.granary.client.Result;
 import dev.granary.client.ResultListener;
 import dev.granary.client.Stats;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on one statement's result, and gives the variables of COLUMN ... NEW_VALUE the values of its rows. */
@@ -20,7 +20,8 @@ final class WatchedResults implements ResultListener {
     private final Map<Integer, String> watched = new HashMap<>();
     private boolean started;
 
-    WatchedResults(ResultListener next, Consumer<String> notes, Variables variables, Map<String, String> variablesByColumn) {
+    WatchedResults(
+            ResultListener next, Consumer<String> notes, Variables variables, Map<String, String> variablesByColumn) {
         this.next = next;
         this.notes = notes;
         this.variables = variables;

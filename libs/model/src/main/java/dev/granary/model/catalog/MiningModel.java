@@ -3,10 +3,10 @@ package dev.granary.model.catalog;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import java.util.Map;
-import java.util.Optional;
 import dev.granary.model.mining.Algorithm;
 import dev.granary.model.mining.Learned;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * A trained model. It keeps no tie to the tables that it was trained on.
@@ -15,7 +15,15 @@ import dev.granary.model.mining.Learned;
  * @param settings every one that applied, by its name in SQL
  * @param sql the query that gave the rows
  */
-public record MiningModel(ObjectName name, long id, long createdMillis, Algorithm algorithm, Map<String, String> settings, String sql, Learned learned) implements CatalogObject {
+public record MiningModel(
+        ObjectName name,
+        long id,
+        long createdMillis,
+        Algorithm algorithm,
+        Map<String, String> settings,
+        String sql,
+        Learned learned)
+        implements CatalogObject {
     public static Optional<MiningModel> find(Snapshot snapshot, ObjectName name) {
         return snapshot.object(Namespace.RELATION, name, MiningModel.class);
     }

@@ -2,6 +2,7 @@ package dev.granary.model.mining;
 
 import java.util.Collections;
 import java.util.List;
+
 /**
  * What an algorithm learned, as plain numbers that mean the same to every release. Each algorithm fills one of the lists.
  *
@@ -10,11 +11,14 @@ import java.util.List;
  * @param tree its root comes first
  * @param importance for each predictor that is used
  */
-public record Knowledge(List<Score> scores, List<TreeNode> tree, List<Association> associations, List<Double> importance) {
+public record Knowledge(
+        List<Score> scores, List<TreeNode> tree, List<Association> associations, List<Double> importance) {
     /** A weighted sum of the features, of which numbers count in deviations from their mean. */
     public record Score(double intercept, List<Double> weights) {
         public Score times(double factor) {
-            return new Score(intercept * factor, weights.stream().map(weight -> weight * factor).toList());
+            return new Score(
+                    intercept * factor,
+                    weights.stream().map(weight -> weight * factor).toList());
         }
     }
 

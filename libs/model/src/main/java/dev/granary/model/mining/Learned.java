@@ -5,16 +5,22 @@ import dev.granary.model.type.SqlType;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The outcome of training.
  *
  * @param quality measures over the rows that were held out, by their names in the dictionary
  */
-public record Learned(RowCounts rows, List<Predictor> predictors, @Nullable Target target, Knowledge knowledge, Map<String, Double> quality) {
-    /** @param classes in order; empty unless it is classified */
+public record Learned(
+        RowCounts rows,
+        List<Predictor> predictors,
+        @Nullable Target target,
+        Knowledge knowledge,
+        Map<String, Double> quality) {
+    /** What is predicted. Its classes are in order, and empty unless it is classified. */
     public record Target(String name, SqlType type, List<Datum> classes) {}
 
-    /** @param usable those of the query's rows that have a target, if one is needed */
+    /** The usable rows are those of the query's that have a target, if one is needed. */
     public record RowCounts(long usable, long trained, long heldOut) {
         public boolean isSample() {
             return trained + heldOut < usable;

@@ -2,6 +2,7 @@ package dev.granary.model.mining;
 
 import dev.granary.model.type.SqlType;
 import java.util.List;
+
 /**
  * A column that a model was trained on, and how its values become features. A number is one feature. Bins and categories
  * have one each, then one for any other value and one for NULL; a value makes just one of those 1.
@@ -9,7 +10,14 @@ import java.util.List;
  * @param mean stands in for a missing number
  * @param edges the greatest value of each bin but the last
  */
-public record Predictor(String name, SqlType type, Form form, double mean, double deviation, List<Double> edges, List<String> categories) {
+public record Predictor(
+        String name,
+        SqlType type,
+        Form form,
+        double mean,
+        double deviation,
+        List<Double> edges,
+        List<String> categories) {
     public enum Form {
         NUMBER,
         BINS,

@@ -1,6 +1,5 @@
 package dev.granary.model.security;
 
-import dev.granary.model.catalog.MiningModel;
 import static dev.granary.model.security.ObjectPrivilege.ALTER;
 import static dev.granary.model.security.ObjectPrivilege.READ;
 import static dev.granary.model.security.ObjectPrivilege.SELECT;
@@ -9,6 +8,7 @@ import static dev.granary.model.security.ObjectPrivilege.WRITE;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.Directory;
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;

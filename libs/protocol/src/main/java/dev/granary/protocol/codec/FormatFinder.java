@@ -1,10 +1,5 @@
 package dev.granary.protocol.codec;
 
-import dev.granary.model.catalog.MiningModel;
-import dev.granary.model.security.SystemPrivilege;
-import java.util.Collections;
-import java.util.EnumSet;
-import java.util.Set;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.type.WritableTypeId;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
@@ -12,6 +7,7 @@ import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.ApplicationContext;
 import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.KeyRing;
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.ResourceRules;
 import dev.granary.model.catalog.TablePolicies;
@@ -22,11 +18,15 @@ import dev.granary.model.encryption.SealedText;
 import dev.granary.model.redo.AccountChange;
 import dev.granary.model.redo.GrantChange;
 import dev.granary.model.redo.ReplaceKeys;
+import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.segment.Box;
 import dev.granary.model.segment.BoxedColumns;
 import dev.granary.model.type.SqlType;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Notes the oldest format that has every kind of record that is written through it. */
@@ -96,7 +96,9 @@ final class FormatFinder extends JsonGeneratorDelegate {
     }
 
     private static boolean namesNewPrivilege(Object value) {
-        return (value instanceof GrantChange.SetPrivilege grant && PRIVILEGES_SINCE_FORMAT_3.contains(grant.privilege()))
-                || (value instanceof Grantee grantee && !Collections.disjoint(grantee.privileges().keySet(), PRIVILEGES_SINCE_FORMAT_3));
+        return (value instanceof GrantChange.SetPrivilege grant
+                        && PRIVILEGES_SINCE_FORMAT_3.contains(grant.privilege()))
+                || (value instanceof Grantee grantee
+                        && !Collections.disjoint(grantee.privileges().keySet(), PRIVILEGES_SINCE_FORMAT_3));
     }
 }

@@ -12,8 +12,8 @@ import dev.granary.sql.grammar.OracleSqlParser.ChangeRowsContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommentOnContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
-import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.ExplainPlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.GrantPrivilegesContext;
@@ -141,7 +141,9 @@ final class Footprints {
             text.append(word.getSymbol().getStartIndex() > before ? " " : "").append(word.getText());
             return word.getSymbol().getStopIndex() + 1;
         } else if (node instanceof PasswordContext
-                || (node instanceof QueryContext && (node.getParent() instanceof CreateTableContext || node.getParent() instanceof CreateMiningModelContext))) {
+                || (node instanceof QueryContext
+                        && (node.getParent() instanceof CreateTableContext
+                                || node.getParent() instanceof CreateMiningModelContext))) {
             text.append(node instanceof PasswordContext ? " *" : " ...");
             return before;
         }

@@ -170,7 +170,7 @@ final class GrantBinder {
         }
         return Securable.named(snapshot, name)
                 .filter(object -> list.MINING() == null || object.kind() == Securable.Kind.MINING_MODEL)
-.filter(object -> caller.sees(object) || caller.has(SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE))
+                .filter(object -> caller.sees(object) || caller.has(SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE))
                 .orElseThrow(() -> Syntax.error(
                         list.qualifiedName(),
                         ErrorCode.TABLE_NOT_FOUND,

@@ -5,26 +5,25 @@ import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.model.mining.Algorithm;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
+import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
+import dev.granary.sql.grammar.OracleSqlParser.MiningSettingContext;
 import dev.granary.sql.mining.Recipe;
+import dev.granary.sql.mining.Setting;
 import dev.granary.sql.mining.TrainModel;
 import dev.granary.sql.mining.TrainingQuery;
 import dev.granary.sql.parse.Syntax;
+import dev.granary.sql.statement.Statement;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
-import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
-import dev.granary.sql.grammar.OracleSqlParser.MiningSettingContext;
-
-import dev.granary.model.mining.Algorithm;
-import dev.granary.sql.statement.Statement;
-import dev.granary.sql.mining.Setting;
 
 /** Binds the statements of the grammar Mining. */
 final class MiningBinder extends OracleSqlBaseVisitor<Statement> {
@@ -44,7 +43,8 @@ final class MiningBinder extends OracleSqlBaseVisitor<Statement> {
         ObjectName name = binding.newName(node.qualifiedName());
         boolean exists = MiningModel.find(snapshot, name).isPresent();
         if (node.IF() != null && node.REPLACE() != null) {
-            throw Syntax.error(node.IF().getSymbol(), ErrorCode.SYNTAX_ERROR, "IF NOT EXISTS does not go with OR REPLACE");
+            throw Syntax.error(
+                    node.IF().getSymbol(), ErrorCode.SYNTAX_ERROR, "IF NOT EXISTS does not go with OR REPLACE");
         } else if (exists && node.IF() != null) {
             return NOTHING;
         } else if (snapshot.isNameInUse(name) && !(exists && node.REPLACE() != null)) {
@@ -55,13 +55,15 @@ final class MiningBinder extends OracleSqlBaseVisitor<Statement> {
         Recipe recipe = Syntax.at(node.algorithm.start, () -> recipe(node));
         Relation rows = new QueryBinder(binding).bind(node.query(), Surroundings.NONE);
         TableBinder.requireDistinct(rows.names(), i -> node.query());
-        TrainingQuery query = Syntax.at(node.query().start, () -> TrainingQuery.of(recipe, rows.rel(), rows.names(), binding.conversions));
+        TrainingQuery query = Syntax.at(
+                node.query().start, () -> TrainingQuery.of(recipe, rows.rel(), rows.names(), binding.conversions));
         if (!recipe.find(Setting.UNENCRYPTED).equals(Optional.of("TRUE"))) {
             query.encryptedSource(snapshot).ifPresent(table -> {
                 throw Syntax.error(
                         node.query(),
                         ErrorCode.ENCRYPTION_MISMATCH,
-                        table + " is encrypted, but a model keeps categories, classes and means in the clear. To allow that, add the setting UNENCRYPTED = TRUE");
+                        table
+                                + " is encrypted, but a model keeps categories, classes and means in the clear. To allow that, add the setting UNENCRYPTED = TRUE");
             });
         }
         return new TrainModel(name, node.REPLACE() != null, recipe, Syntax.source(node.query()), query);
@@ -98,7 +100,8 @@ final class MiningBinder extends OracleSqlBaseVisitor<Statement> {
             return written.TRUE() != null ? "TRUE" : "FALSE";
         } else if ((kind == Setting.Kind.WHOLE || kind == Setting.Kind.NUMBER)
                 && written.NUMBER_LITERAL() != null
-                && Expressions.constantValue(LiteralBinder.number(written.stop.getText())) instanceof Datum.Decimal number) {
+                && Expressions.constantValue(LiteralBinder.number(written.stop.getText()))
+                        instanceof Datum.Decimal number) {
             return setting.checked(number.value());
         }
         throw setting.wrongValue();

@@ -1,9 +1,9 @@
 package dev.granary.sql.bind;
 
-import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
 import dev.granary.model.catalog.ExternalTable;
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectGrants;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;

@@ -85,7 +85,8 @@ final class Scope {
         return column != null || correlation == null ? column : correlation.resolve(reference);
     }
 
-    @Nullable RexNode own(List<String> parts, ParserRuleContext reference) {
+    @Nullable
+    RexNode own(List<String> parts, ParserRuleContext reference) {
         List<String> qualifier = parts.subList(0, parts.size() - 1);
         List<Integer> matches = indexesByName.getOrDefault(parts.get(qualifier.size()), List.of()).stream()
                 .filter(index -> relation.fields().get(index).belongsTo(qualifier))

@@ -8,6 +8,8 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.mining.Predictor;
 import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Securable;
+import dev.granary.sql.grammar.OracleSqlParser.ScoringContext;
+import dev.granary.sql.grammar.OracleSqlParser.SelectItemContext;
 import dev.granary.sql.mining.Scoring;
 import dev.granary.sql.parse.Syntax;
 import java.util.HashMap;
@@ -16,9 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.rex.RexNode;
-import dev.granary.sql.grammar.OracleSqlParser.ScoringContext;
-import dev.granary.sql.grammar.OracleSqlParser.SelectItemContext;
-
 
 /** Binds PREDICTION and the other functions that take a mining model. */
 final class ScoringBinder {
@@ -35,8 +34,10 @@ final class ScoringBinder {
     }
 
     RexNode bind() {
-        if (binding.isPolicyText() || Set.of("CHECK", "DEFAULT").contains(expressions.clause().name())) {
-            throw Syntax.error(node, ErrorCode.MISPLACED_FUNCTION, function + " is not allowed in a check, a default or a policy");
+        if (binding.isPolicyText()
+                || Set.of("CHECK", "DEFAULT").contains(expressions.clause().name())) {
+            throw Syntax.error(
+                    node, ErrorCode.MISPLACED_FUNCTION, function + " is not allowed in a check, a default or a policy");
         }
         MiningModel model = Syntax.at(node.qualifiedName().start, this::model);
         Scoring scoring = new Scoring(model, values(model), binding.conversions);
@@ -46,7 +47,8 @@ final class ScoringBinder {
         } else if (node.FEATURE_VALUE() != null) {
             return scoring.feature(argument);
         } else if (argument != null) {
-            throw Syntax.error(node.expression(), ErrorCode.WRONG_ARGUMENT_COUNT, function + " takes only a model before USING");
+            throw Syntax.error(
+                    node.expression(), ErrorCode.WRONG_ARGUMENT_COUNT, function + " takes only a model before USING");
         }
         return node.PREDICTION() != null ? scoring.prediction() : scoring.cluster();
     }
@@ -72,25 +74,37 @@ final class ScoringBinder {
         for (SelectItemContext item : node.selectItem()) {
             if (item.expression() != null) {
                 String name = SelectBinder.nameOf(item.expression(), item.identifier());
-                if (model.learned().predictors().stream().noneMatch(predictor -> predictor.name().equals(name))) {
-                    throw Syntax.error(item, ErrorCode.INVALID_IDENTIFIER, "Mining model " + model.name() + " has no attribute " + name);
+                if (model.learned().predictors().stream()
+                        .noneMatch(predictor -> predictor.name().equals(name))) {
+                    throw Syntax.error(
+                            item,
+                            ErrorCode.INVALID_IDENTIFIER,
+                            "Mining model " + model.name() + " has no attribute " + name);
                 } else if (values.put(name, expressions.bind(item.expression())) != null) {
                     throw Syntax.error(item, ErrorCode.DUPLICATE_COLUMN, "Attribute " + name + " is given twice");
                 }
             }
         }
-        node.selectItem().stream().filter(item -> item.expression() == null).forEach(star -> addColumns(star, model, values));
+        node.selectItem().stream()
+                .filter(item -> item.expression() == null)
+                .forEach(star -> addColumns(star, model, values));
         return values;
     }
 
     private void addColumns(SelectItemContext star, MiningModel model, Map<String, RexNode> values) {
-        List<String> table = star.qualifiedName() == null ? List.of() : Syntax.names(star.qualifiedName().identifier());
+        List<String> table = star.qualifiedName() == null
+                ? List.of()
+                : Syntax.names(star.qualifiedName().identifier());
         int before = values.size();
         for (Predictor predictor : model.learned().used()) {
-            values.computeIfAbsent(predictor.name(), name -> expressions.scope().own(Compose.concat(table, List.of(name)), star));
+            values.computeIfAbsent(
+                    predictor.name(), name -> expressions.scope().own(Compose.concat(table, List.of(name)), star));
         }
         if (values.size() == before && before < model.learned().used().size()) {
-            throw Syntax.error(star, ErrorCode.INVALID_IDENTIFIER, star.getText() + " has no column that is an attribute of " + model.name());
+            throw Syntax.error(
+                    star,
+                    ErrorCode.INVALID_IDENTIFIER,
+                    star.getText() + " has no column that is an attribute of " + model.name());
         }
     }
 }

@@ -79,13 +79,11 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMaskContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMaterializedViewContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreatePolicyContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateResourcePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateRoleContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSequenceContext;
-import dev.granary.sql.grammar.OracleSqlParser.CreateMiningModelContext;
-import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
-import dev.granary.sql.grammar.OracleSqlParser.ScoringContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSynonymContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTablespaceContext;
@@ -102,6 +100,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DropDirectoryContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropMaterializedViewContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPartitionsContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPolicyContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropResourcePlanContext;
@@ -139,6 +138,7 @@ import dev.granary.sql.grammar.OracleSqlParser.RevokePrivilegesContext;
 import dev.granary.sql.grammar.OracleSqlParser.RollbackContext;
 import dev.granary.sql.grammar.OracleSqlParser.RollbackToSavepointContext;
 import dev.granary.sql.grammar.OracleSqlParser.SavepointContext;
+import dev.granary.sql.grammar.OracleSqlParser.ScoringContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.StopSessionContext;
 import dev.granary.sql.grammar.OracleSqlParser.TableNameContext;
@@ -293,7 +293,12 @@ final class StatementRules {
             create(node.qualifiedName(), CREATE_DIMENSION, CREATE_ANY_DIMENSION);
         });
         rule(DropDimensionContext.class, node -> owned(node.qualifiedName(), DROP_ANY_DIMENSION));
-        rule(CreateMiningModelContext.class, node -> create(node.qualifiedName(), SystemPrivilege.CREATE_MINING_MODEL, SystemPrivilege.CREATE_ANY_MINING_MODEL));
+        rule(
+                CreateMiningModelContext.class,
+                node -> create(
+                        node.qualifiedName(),
+                        SystemPrivilege.CREATE_MINING_MODEL,
+                        SystemPrivilege.CREATE_ANY_MINING_MODEL));
         rule(DropMiningModelContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.DROP_ANY_MINING_MODEL));
         rule(CreateSequenceContext.class, node -> create(node.qualifiedName(), CREATE_SEQUENCE, CREATE_ANY_SEQUENCE));
         rule(
@@ -395,11 +400,12 @@ final class StatementRules {
 
     /** Whether a SET clause reads a column, or could be refused for one that it leaves alone. */
     private static boolean tellsOfRows(AssignmentsContext set, TableDefinition table) {
-        return descendants(set, ScoringContext.class).findAny().isPresent() || descendants(set, QualifiedNameContext.class)
-                .anyMatch(name -> table.column(Syntax.name(Iterables.getLast(name.identifier())))
-                        .filter(column -> name.getParent() instanceof ColumnReferenceContext
-                                || table.partitioning().keyColumnIds().contains(column.id()))
-                        .isPresent());
+        return descendants(set, ScoringContext.class).findAny().isPresent()
+                || descendants(set, QualifiedNameContext.class)
+                        .anyMatch(name -> table.column(Syntax.name(Iterables.getLast(name.identifier())))
+                                .filter(column -> name.getParent() instanceof ColumnReferenceContext
+                                        || table.partitioning().keyColumnIds().contains(column.id()))
+                                .isPresent());
     }
 
     private TableDefinition onTable(TableNameContext written, ObjectPrivilege privilege) {

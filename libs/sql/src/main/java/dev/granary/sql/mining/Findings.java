@@ -1,7 +1,11 @@
 package dev.granary.sql.mining;
 
 import dev.granary.model.catalog.MiningModel;
+import dev.granary.model.mining.Algorithm;
+import dev.granary.model.mining.Feature;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.Score;
+import dev.granary.model.mining.Knowledge.TreeNode;
 import dev.granary.model.mining.Learned;
 import dev.granary.model.mining.Predictor;
 import dev.granary.model.schema.KeyText;
@@ -14,10 +18,6 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import dev.granary.model.mining.Algorithm;
-import dev.granary.model.mining.Knowledge.Score;
-import dev.granary.model.mining.Knowledge.TreeNode;
-import dev.granary.model.mining.Feature;
 
 /** A model's numbers as people read them: in the units of its columns, and as conditions in SQL. */
 public final class Findings {
@@ -29,7 +29,12 @@ public final class Findings {
      * @param value the category or bin
      * @param standardized for one deviation of a number, so that weights can be compared
      */
-    public record Weight(@Nullable String output, @Nullable String attribute, @Nullable String value, double amount, @Nullable Double standardized) {}
+    public record Weight(
+            @Nullable String output,
+            @Nullable String attribute,
+            @Nullable String value,
+            double amount,
+            @Nullable Double standardized) {}
 
     /** A tree's leaf or an association. */
     public record Rule(int id, String antecedent, String consequent, double support, double confidence, double lift) {}
@@ -48,16 +53,20 @@ public final class Findings {
 
     public List<Weight> coefficients() {
         List<Weight> found = new ArrayList<>();
-        List<Score> scores = model.algorithm() == Algorithm.KMEANS ? List.of() : learned.knowledge().scores();
+        List<Score> scores = model.algorithm() == Algorithm.KMEANS
+                ? List.of()
+                : learned.knowledge().scores();
         for (int output = 0; output < scores.size(); output++) {
             double intercept = scores.get(output).intercept();
             for (int i = 0; i < features.size(); i++) {
                 Feature feature = features.get(i);
                 double weight = scores.get(output).weights().get(i);
-                double amount = feature.isNumber() ? weight / feature.predictor().deviation() : weight;
+                double amount =
+                        feature.isNumber() ? weight / feature.predictor().deviation() : weight;
                 intercept -= feature.isNumber() ? amount * feature.predictor().mean() : 0;
                 if (feature.isNumber() || weight != 0) {
-                    found.add(new Weight(outputName(output), feature.predictor().name(), valueName(feature), amount, weight));
+                    found.add(new Weight(
+                            outputName(output), feature.predictor().name(), valueName(feature), amount, weight));
                 }
             }
             found.add(new Weight(outputName(output), null, null, intercept, null));
@@ -68,7 +77,8 @@ public final class Findings {
     /** For each cluster, the mean of each number and the share of each category. */
     public List<Weight> centroids() {
         List<Weight> found = new ArrayList<>();
-        List<Score> centres = model.algorithm() == Algorithm.KMEANS ? learned.knowledge().scores() : List.of();
+        List<Score> centres =
+                model.algorithm() == Algorithm.KMEANS ? learned.knowledge().scores() : List.of();
         for (int cluster = 0; cluster < centres.size(); cluster++) {
             for (int i = 0; i < features.size(); i++) {
                 Feature feature = features.get(i);
@@ -86,7 +96,13 @@ public final class Findings {
     public List<Rule> rules() {
         List<Rule> rules = new ArrayList<>();
         for (Knowledge.Association found : learned.knowledge().associations()) {
-            rules.add(new Rule(rules.size() + 1, String.join(", ", found.given()), found.then(), found.support(), found.confidence(), found.lift()));
+            rules.add(new Rule(
+                    rules.size() + 1,
+                    String.join(", ", found.given()),
+                    found.then(),
+                    found.support(),
+                    found.confidence(),
+                    found.lift()));
         }
         if (!learned.knowledge().tree().isEmpty()) {
             addLeaves(0, "", rules);
@@ -98,9 +114,12 @@ public final class Findings {
         String settings = new TreeMap<>(model.settings())
                 .entrySet().stream()
                         .map(setting -> setting.getKey() + " = "
-                                + (Setting.valueOf(setting.getKey()).kind() == Setting.Kind.COLUMN ? Spelling.quoted(setting.getValue()) : setting.getValue()))
+                                + (Setting.valueOf(setting.getKey()).kind() == Setting.Kind.COLUMN
+                                        ? Spelling.quoted(setting.getValue())
+                                        : setting.getValue()))
                         .collect(Collectors.joining(", "));
-        return "CREATE MINING MODEL %s USING %s (%s) AS\n%s".formatted(Spelling.quoted(model.name()), model.algorithm(), settings, model.sql());
+        return "CREATE MINING MODEL %s USING %s (%s) AS\n%s"
+                .formatted(Spelling.quoted(model.name()), model.algorithm(), settings, model.sql());
     }
 
     private void addLeaves(int at, String path, List<Rule> rules) {
@@ -114,7 +133,10 @@ public final class Findings {
         }
         int winner = node.winner();
         double all = learned.rows().trained();
-        long ofClass = tree.stream().filter(TreeNode::isLeaf).mapToLong(leaf -> leaf.counts().get(winner)).sum();
+        long ofClass = tree.stream()
+                .filter(TreeNode::isLeaf)
+                .mapToLong(leaf -> leaf.counts().get(winner))
+                .sum();
         rules.add(new Rule(
                 rules.size() + 1,
                 path.isEmpty() ? "TRUE" : path,
@@ -137,10 +159,15 @@ public final class Findings {
         } else if (feature.slot() == predictor.nullSlot()) {
             return column + (above ? " IS NULL" : " IS NOT NULL");
         } else if (feature.slot() == predictor.otherSlot()) {
-            test = column + (above ? " NOT IN " : " IN ")
-                    + predictor.categories().stream().map(category -> literal(predictor, category)).collect(Collectors.joining(", ", "(", ")"));
+            test = column
+                    + (above ? " NOT IN " : " IN ")
+                    + predictor.categories().stream()
+                            .map(category -> literal(predictor, category))
+                            .collect(Collectors.joining(", ", "(", ")"));
         } else {
-            test = column + (above ? " = " : " <> ") + literal(predictor, predictor.categories().get(feature.slot()));
+            test = column
+                    + (above ? " = " : " <> ")
+                    + literal(predictor, predictor.categories().get(feature.slot()));
         }
         return takesNull ? "(" + test + " OR " + column + " IS NULL)" : test;
     }
@@ -165,7 +192,9 @@ public final class Findings {
         } else if (slot == predictor.nullSlot()) {
             return "(null)";
         } else if (predictor.form() == Predictor.Form.CATEGORIES) {
-            return slot == predictor.otherSlot() ? "(other)" : predictor.categories().get(slot);
+            return slot == predictor.otherSlot()
+                    ? "(other)"
+                    : predictor.categories().get(slot);
         }
         List<String> ends = new ArrayList<>();
         if (slot > 0) {

@@ -8,10 +8,9 @@ import dev.granary.sql.code.Primitive;
 import dev.granary.sql.function.Conversions;
 import dev.granary.sql.function.TextFunctions;
 import org.apache.calcite.rex.RexNode;
+
 /** Turns a column's values into the doubles or text that a model takes. Training and scoring both pass through here. */
 final class ModelInputs {
-    /** NaN is the greatest double to the engine. The limit keeps sums of squares finite. */
-    private static final Primitive USABLE = Primitive.of("USABLE", "CASE WHEN abs($0) < 1e100 THEN $0 END", PhysicalType.DOUBLE);
 
     private static final Primitive DAYS = Primitive.of("DAYS_SINCE_1970", "(epoch($0) / 86400)", PhysicalType.DOUBLE);
 
@@ -21,18 +20,21 @@ final class ModelInputs {
         return type.isNumeric() || type.isDatetime() || type.isText() || type.equals(SqlType.BOOLEAN);
     }
 
+    /** Whether a value's double can be NaN or infinite, which count as missing. */
+    static boolean mayNotBeFinite(RexNode value) {
+        return Types.of(value).isFloating() || Types.of(value).isText();
+    }
+
     /** @param trained the type that the column had in training */
     static RexNode of(RexNode value, SqlType trained, Conversions conversions) {
-        SqlType given = Types.of(value);
         if (trained.isDatetime()) {
             return Expressions.call(DAYS, SqlType.BINARY_DOUBLE, conversions.toDatetime(value));
         } else if (trained.isNumeric()) {
-            RexNode number = conversions.toFamilyOf(value, SqlType.BINARY_DOUBLE);
-            return given.kind() == SqlType.Kind.NUMBER ? number : Expressions.call(USABLE, SqlType.BINARY_DOUBLE, number);
+            return conversions.toFamilyOf(value, SqlType.BINARY_DOUBLE);
         }
         RexNode text = conversions.toText(value);
         boolean padded = trained.kind() == SqlType.Kind.CHAR
-                || (given.kind() == SqlType.Kind.CHAR && Expressions.constantValue(value) == null);
+                || (Types.of(value).kind() == SqlType.Kind.CHAR && Expressions.constantValue(value) == null);
         return padded ? TextFunctions.trim("rtrim", text, Expressions.text(" ")) : text;
     }
 }

@@ -1,15 +1,15 @@
 package dev.granary.sql.mining;
 
+import com.google.common.base.Enums;
+import com.google.common.base.Joiner;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Algorithm;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import dev.granary.model.mining.Algorithm;
-import com.google.common.base.Enums;
-import com.google.common.base.Joiner;
 
 /** An algorithm with its settings, defaults among them. */
 public record Recipe(Algorithm algorithm, Map<Setting, String> settings) {
@@ -18,7 +18,8 @@ public record Recipe(Algorithm algorithm, Map<Setting, String> settings) {
                 .toJavaUtil()
                 .orElseThrow(() -> new GranaryException(
                         ErrorCode.INVALID_MINING_SETTING,
-                        "There is no algorithm " + name + "; use one of " + Joiner.on(", ").join(Algorithm.values())));
+                        "There is no algorithm " + name + "; use one of "
+                                + Joiner.on(", ").join(Algorithm.values())));
     }
 
     public static Setting settingNamed(Algorithm algorithm, String name) {
@@ -30,13 +31,15 @@ public record Recipe(Algorithm algorithm, Map<Setting, String> settings) {
                 .findFirst()
                 .orElseThrow(() -> new GranaryException(
                         ErrorCode.INVALID_MINING_SETTING,
-                        algorithm + " has no setting " + name + "; it takes " + Joiner.on(", ").join(known)));
+                        algorithm + " has no setting " + name + "; it takes "
+                                + Joiner.on(", ").join(known)));
     }
 
     public static Recipe of(Algorithm algorithm, Map<Setting, String> given) {
         for (Setting needed : Setting.requiredBy(algorithm)) {
             if (!given.containsKey(needed)) {
-                throw new GranaryException(ErrorCode.INVALID_MINING_SETTING, algorithm + " needs the setting " + needed + " = column");
+                throw new GranaryException(
+                        ErrorCode.INVALID_MINING_SETTING, algorithm + " needs the setting " + needed + " = column");
             }
         }
         Map<Setting, String> settings = Setting.defaultsOf(algorithm);

@@ -4,12 +4,16 @@ import com.google.common.base.Joiner;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Algorithm;
+import dev.granary.model.mining.Algorithm.Purpose;
+import dev.granary.model.mining.Knowledge.TreeNode;
 import dev.granary.model.mining.Learned;
 import dev.granary.model.mining.Predictor;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.model.type.Width;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.code.Call;
 import dev.granary.sql.code.Code;
 import dev.granary.sql.code.Literals;
 import dev.granary.sql.code.Primitive;
@@ -18,6 +22,7 @@ import dev.granary.sql.function.Comparisons;
 import dev.granary.sql.function.ConditionalFunctions;
 import dev.granary.sql.function.Conversions;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -26,10 +31,6 @@ import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.jspecify.annotations.Nullable;
-import dev.granary.model.mining.Algorithm;
-import dev.granary.model.mining.Knowledge.TreeNode;
-import dev.granary.model.mining.Algorithm.Purpose;
-import dev.granary.sql.code.Call;
 
 /** The functions that apply a model to a row. Each is one expression, which runs wherever its row is. */
 public final class Scoring {
@@ -40,7 +41,8 @@ public final class Scoring {
     private final Learned learned;
     private final Purpose purpose;
     private final Conversions conversions;
-    private final List<RexNode> inputs;
+    private final List<RexNode> inputs = new ArrayList<>();
+    private final List<Boolean> mayNotBeFinite = new ArrayList<>();
 
     /** @param values by the name of its attribute; what is absent is NULL */
     public Scoring(MiningModel model, Map<String, RexNode> values, Conversions conversions) {
@@ -48,25 +50,31 @@ public final class Scoring {
         this.learned = model.learned();
         this.purpose = model.algorithm().purpose();
         this.conversions = conversions;
-        this.inputs = learned.used().stream()
-                .map(predictor -> input(predictor, values.getOrDefault(predictor.name(), Expressions.NULL), conversions))
-                .toList();
+        for (Predictor predictor : learned.used()) {
+            RexNode value = values.getOrDefault(predictor.name(), Expressions.NULL);
+            inputs.add(input(predictor, value, conversions));
+            mayNotBeFinite.add(ModelInputs.mayNotBeFinite(value));
+        }
     }
 
     public RexNode prediction() {
         require("PREDICTION", Purpose.CLASSIFICATION, Purpose.REGRESSION, Purpose.ANOMALY_DETECTION);
         if (purpose == Purpose.REGRESSION) {
-            return call("PREDICTION", SqlType.BINARY_DOUBLE, List.of(), call -> codeOf(call).score(0));
+            return call(
+                    "PREDICTION",
+                    SqlType.BINARY_DOUBLE,
+                    List.of(),
+                    call -> codeOf(call).score(0));
         }
         return call("PREDICTION", classType(), List.of(), call -> {
-            List<Code> labels = classes().stream().map(label -> Literals.of(label, call.type())).toList();
-            return Code.of(
-                    ScoreCode.list(Widths.unify(labels).stream().map(Code::text)) + "[" + winner(codeOf(call)) + "]",
-                    Widths.common(labels));
+            List<Code> labels = classes().stream()
+                    .map(label -> Literals.of(label, call.type()))
+                    .toList();
+            return Code.of(winner(codeOf(call), Widths.unify(labels)), Widths.common(labels));
         });
     }
 
-    /** @param ofClass null for the predicted one */
+    /** Without a class, that of the predicted one. */
     public RexNode probability(@Nullable RexNode ofClass) {
         String function = "PREDICTION_PROBABILITY";
         require(function, Purpose.CLASSIFICATION, Purpose.ANOMALY_DETECTION);
@@ -83,34 +91,48 @@ public final class Scoring {
         return call("CLUSTER_ID", SqlType.NUMBER, List.of(), call -> Code.of(highest(codeOf(call)), width));
     }
 
-    /** @param number null for the greatest value */
+    /** Without a number, the greatest of the values. */
     public RexNode feature(@Nullable RexNode number) {
         require("FEATURE_VALUE", Purpose.FEATURE_EXTRACTION);
         if (number == null) {
-            return call("FEATURE_VALUE", SqlType.BINARY_DOUBLE, List.of(), call -> ScoreCode.real(Code.fill("list_max($0)", codeOf(call).scores())));
+            return call(
+                    "FEATURE_VALUE",
+                    SqlType.BINARY_DOUBLE,
+                    List.of(),
+                    call -> ScoreCode.real(
+                            Code.fill("list_max($0)", codeOf(call).scores())));
         }
         int index = IntStream.range(0, scoreCount())
                 .filter(i -> Datum.of(i + 1L).equals(Expressions.constantValue(number)))
                 .findFirst()
                 .orElseThrow(() -> new GranaryException(
-                        ErrorCode.INVALID_ARGUMENT, "The feature must be written as a number from 1 to " + scoreCount()));
-        return call("FEATURE_VALUE", SqlType.BINARY_DOUBLE, List.of(number), call -> codeOf(call).score(index));
+                        ErrorCode.INVALID_ARGUMENT,
+                        "The feature must be written as a number from 1 to " + scoreCount()));
+        return call(
+                "FEATURE_VALUE",
+                SqlType.BINARY_DOUBLE,
+                List.of(number),
+                call -> codeOf(call).score(index));
     }
 
     private static RexNode input(Predictor predictor, RexNode value, Conversions conversions) {
         try {
             return ModelInputs.of(value, predictor.type(), conversions);
         } catch (GranaryException mismatch) {
-            throw new GranaryException(mismatch.code(), "Attribute " + predictor.name() + ": " + mismatch.getMessage(), mismatch);
+            throw new GranaryException(
+                    mismatch.code(), "Attribute " + predictor.name() + ": " + mismatch.getMessage(), mismatch);
         }
     }
 
-    /** The position of the predicted class, from 1. */
-    private String winner(ScoreCode code) {
+    private String winner(ScoreCode code, List<Code> labels) {
+        String list = ScoreCode.list(labels.stream().map(Code::text));
         if (model.algorithm() == Algorithm.DECISION_TREE) {
-            return code.leaf(at -> tree().get(at).winner() + 1).text();
+            return list + "[" + code.leaf(at -> tree().get(at).winner() + 1).text() + "]";
         }
-        return hasTwoSides() ? "CASE WHEN " + logOdds(code) + " >= 0 THEN 2 ELSE 1 END" : highest(code);
+        return hasTwoSides()
+                ? "CASE WHEN " + logOdds(code) + " > 0 THEN " + labels.get(1).text() + " ELSE "
+                        + labels.get(0).text() + " END"
+                : list + "[" + highest(code) + "]";
     }
 
     /** @param position of a class, from 1; null for the predicted one */
@@ -133,13 +155,19 @@ public final class Scoring {
     }
 
     private String chanceInTree(ScoreCode code, @Nullable Code position) {
-        List<Integer> leaves = IntStream.range(0, tree().size()).filter(at -> tree().get(at).isLeaf()).boxed().toList();
+        List<Integer> leaves = IntStream.range(0, tree().size())
+                .filter(at -> tree().get(at).isLeaf())
+                .boxed()
+                .toList();
         int each = position == null ? 1 : classes().size();
         Stream<Double> shares = leaves.stream()
                 .map(tree()::get)
-                .flatMap(leaf -> position == null ? Stream.of(leaf.share(leaf.winner())) : IntStream.range(0, each).mapToObj(leaf::share));
-        return ScoreCode.list(shares.map(ScoreCode::number)) + "[" + code.leaf(at -> leaves.indexOf(at) * each).text() + " + "
-                + (position == null ? "1" : position.text()) + "]";
+                .flatMap(leaf -> position == null
+                        ? Stream.of(leaf.share(leaf.winner()))
+                        : IntStream.range(0, each).mapToObj(leaf::share));
+        return ScoreCode.list(shares.map(ScoreCode::number)) + "["
+                + code.leaf(at -> leaves.indexOf(at) * each).text() + " + " + (position == null ? "1" : position.text())
+                + "]";
     }
 
     private boolean hasTwoSides() {
@@ -160,10 +188,14 @@ public final class Scoring {
     private RexNode positionOf(RexNode ofClass) {
         Comparisons comparisons = new Comparisons(conversions);
         List<RexNode> tests = classes().stream()
-                .map(label -> comparisons.compare(SqlStdOperatorTable.EQUALS, ofClass, Expressions.constant(label, classType())))
+                .map(label -> comparisons.compare(
+                        SqlStdOperatorTable.EQUALS, ofClass, Expressions.constant(label, classType())))
                 .toList();
         Stream<RexNode> positions = IntStream.rangeClosed(1, tests.size()).mapToObj(Expressions::number);
-        return ConditionalFunctions.choose(conversions, tests, Stream.concat(positions, Stream.of(Expressions.NULL)).toList());
+        return ConditionalFunctions.choose(
+                conversions,
+                tests,
+                Stream.concat(positions, Stream.of(Expressions.NULL)).toList());
     }
 
     /** As in Oracle, an anomaly is 0 and a typical row 1. */
@@ -185,7 +217,10 @@ public final class Scoring {
     }
 
     private ScoreCode codeOf(Call call) {
-        return new ScoreCode(learned, IntStream.range(0, inputs.size()).mapToObj(call::maybeEmpty).toList());
+        return new ScoreCode(
+                learned,
+                IntStream.range(0, inputs.size()).mapToObj(call::maybeEmpty).toList(),
+                mayNotBeFinite);
     }
 
     /** The id is in the name, so that a materialized view's meaning changes when its model is replaced. */
@@ -200,7 +235,8 @@ public final class Scoring {
         if (!List.of(served).contains(purpose)) {
             throw new GranaryException(
                     ErrorCode.WRONG_KIND_OF_MODEL,
-                    "%s takes a model for %s, but %s is for %s".formatted(function, Joiner.on(" or ").join(served), model.name(), purpose));
+                    "%s takes a model for %s, but %s is for %s"
+                            .formatted(function, Joiner.on(" or ").join(served), model.name(), purpose));
         }
     }
 }

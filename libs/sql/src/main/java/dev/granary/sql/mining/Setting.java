@@ -2,11 +2,11 @@ package dev.granary.sql.mining;
 
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Algorithm;
 import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import dev.granary.model.mining.Algorithm;
 
 /** Something that CREATE MINING MODEL can be told. */
 public enum Setting {
@@ -68,7 +68,8 @@ public enum Setting {
         String wanted = switch (kind) {
             case COLUMN -> "the name of a column";
             case FLAG -> "TRUE or FALSE";
-            case WHOLE, NUMBER -> (kind == Kind.WHOLE ? "a whole number" : "a number") + " from " + plain(least) + " to " + plain(most);
+            case WHOLE, NUMBER ->
+                (kind == Kind.WHOLE ? "a whole number" : "a number") + " from " + plain(least) + " to " + plain(most);
         };
         return new GranaryException(ErrorCode.INVALID_MINING_SETTING, this + " must be " + wanted);
     }
@@ -90,16 +91,18 @@ public enum Setting {
                 defaults.put(HOLDOUT, "20");
             }
         }
-        defaults.putAll(switch (algorithm) {
-            case LOGISTIC_REGRESSION, SVM -> Map.of(REGULARIZATION, "1");
-            case DECISION_TREE -> Map.of(MAX_DEPTH, "7", MIN_SPLIT_ROWS, "20");
-            case LINEAR_REGRESSION -> Map.of(RIDGE, "0");
-            case KMEANS -> Map.of(CLUSTERS, "10");
-            case MAHALANOBIS -> Map.of(OUTLIER_RATE, "0.01");
-            case PCA -> Map.of(FEATURES, "2");
-            case ASSOCIATION_RULES -> Map.of(MIN_SUPPORT, "0.1", MIN_CONFIDENCE, "0.1", MAX_RULE_LENGTH, "4", MAX_RULES, "1000");
-            case NAIVE_BAYES, ATTRIBUTE_IMPORTANCE -> Map.of();
-        });
+        defaults.putAll(
+                switch (algorithm) {
+                    case LOGISTIC_REGRESSION, SVM -> Map.of(REGULARIZATION, "1");
+                    case DECISION_TREE -> Map.of(MAX_DEPTH, "7", MIN_SPLIT_ROWS, "20");
+                    case LINEAR_REGRESSION -> Map.of(RIDGE, "0");
+                    case KMEANS -> Map.of(CLUSTERS, "10");
+                    case MAHALANOBIS -> Map.of(OUTLIER_RATE, "0.01");
+                    case PCA -> Map.of(FEATURES, "2");
+                    case ASSOCIATION_RULES ->
+                        Map.of(MIN_SUPPORT, "0.1", MIN_CONFIDENCE, "0.1", MAX_RULE_LENGTH, "4", MAX_RULES, "1000");
+                    case NAIVE_BAYES, ATTRIBUTE_IMPORTANCE -> Map.of();
+                });
         return defaults;
     }
 

@@ -4,4 +4,5 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.sql.statement.Statement;
 
 /** CREATE MINING MODEL. */
-public record TrainModel(ObjectName name, boolean replace, Recipe recipe, String sql, TrainingQuery query) implements Statement {}
+public record TrainModel(ObjectName name, boolean replace, Recipe recipe, String sql, TrainingQuery query)
+        implements Statement {}

@@ -6,6 +6,7 @@ import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.encryption.Encryption;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Algorithm;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
@@ -21,7 +22,6 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
-import dev.granary.model.mining.Algorithm;
 
 /**
  * The rows to train on. Each different row comes once: its inputs, any target, any case id, and how often it occurs. The
@@ -52,7 +52,8 @@ public record TrainingQuery(List<Input> inputs, @Nullable Input target, QueryPla
             }
         }
         if (inputs.size() > MAX_INPUTS) {
-            throw new GranaryException(ErrorCode.LIMIT_EXCEEDED, "A model may have at most " + MAX_INPUTS + " attributes");
+            throw new GranaryException(
+                    ErrorCode.LIMIT_EXCEEDED, "A model may have at most " + MAX_INPUTS + " attributes");
         } else if (inputs.isEmpty() && !baskets) {
             throw new GranaryException(ErrorCode.CANNOT_TRAIN, "The query has no column to learn from");
         }
@@ -68,7 +69,14 @@ public record TrainingQuery(List<Input> inputs, @Nullable Input target, QueryPla
                 values.size(),
                 null,
                 List.of(Relations.aggregateCall(AggregateFunctions.COUNT, false, List.of(), SqlType.NUMBER)));
-        return new TrainingQuery(inputs, target, new QueryPlan(counted, IntStream.rangeClosed(0, values.size()).mapToObj(i -> "C" + i).toList()));
+        return new TrainingQuery(
+                inputs,
+                target,
+                new QueryPlan(
+                        counted,
+                        IntStream.rangeClosed(0, values.size())
+                                .mapToObj(i -> "C" + i)
+                                .toList()));
     }
 
     /** One of the encrypted tables that it reads. */
@@ -81,9 +89,11 @@ public record TrainingQuery(List<Input> inputs, @Nullable Input target, QueryPla
     }
 
     private static RexNode targetValue(Algorithm algorithm, Input target, RexNode column, Conversions conversions) {
-        if (algorithm.purpose() == Algorithm.Purpose.REGRESSION && !target.type().isNumeric()) {
+        if (algorithm.purpose() == Algorithm.Purpose.REGRESSION
+                && !target.type().isNumeric()) {
             throw new GranaryException(
-                    ErrorCode.TYPE_MISMATCH, "A regression's target must be a number, but " + target.name() + " is a " + target.type());
+                    ErrorCode.TYPE_MISMATCH,
+                    "A regression's target must be a number, but " + target.name() + " is a " + target.type());
         }
         return switch (algorithm.purpose()) {
             case CLASSIFICATION -> column;
@@ -97,7 +107,8 @@ public record TrainingQuery(List<Input> inputs, @Nullable Input target, QueryPla
         if (!ModelInputs.takes(input.type())) {
             throw new GranaryException(
                     ErrorCode.TYPE_MISMATCH,
-                    "Column %s is a %s, but a model takes only numbers, dates, text and booleans".formatted(input.name(), input.type()));
+                    "Column %s is a %s, but a model takes only numbers, dates, text and booleans"
+                            .formatted(input.name(), input.type()));
         }
         return input;
     }

@@ -6,6 +6,7 @@ import dev.granary.model.mining.Predictor;
 import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Securable;
 import dev.granary.model.type.SqlType;
+import dev.granary.sql.mining.Findings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,33 +17,49 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.granary.sql.mining.Findings;
 
 /** The views of mining models. What a model learned tells of its rows, so only those who may use it see that. */
 final class MiningViews {
     private record Of<T>(MiningModel model, T part) {}
 
-    private record Used(String name, SqlType type, String usage, @Nullable Double importance) {}
+    private record Used(
+            String name,
+            SqlType type,
+            String usage,
+            @Nullable Double importance) {}
 
     private MiningViews() {}
 
     static List<SystemView<?>> all() {
-        return SystemViews.inThreeForms(models(), settings(), attributes(), coefficients(), centroids(), rules(), quality());
+        return SystemViews.inThreeForms(
+                models(), settings(), attributes(), coefficients(), centroids(), rules(), quality());
     }
 
     private static SystemView<Of<Optional<Learned.RowCounts>>> models() {
         return new SystemView<Of<Optional<Learned.RowCounts>>>(
                         "MINING_MODELS",
                         facts -> facts.relations(MiningModel.class)
-                                .map(model -> new Of<>(model, Optional.of(model.learned().rows()).filter(rows -> mayUse(facts, model)))))
+                                .map(model -> new Of<>(
+                                        model,
+                                        Optional.of(model.learned().rows()).filter(rows -> mayUse(facts, model)))))
                 .named("OWNER", "MODEL_NAME", row -> row.model.name())
                 .text("MINING_FUNCTION", row -> row.model.algorithm().purpose().name())
                 .text("ALGORITHM", row -> row.model.algorithm().name())
                 .date("CREATION_DATE", row -> Instant.ofEpochMilli(row.model.createdMillis()))
-                .number("SOURCE_ROWS", row -> row.part.map(Learned.RowCounts::usable).orElse(null))
-                .number("TRAINING_ROWS", row -> row.part.map(Learned.RowCounts::trained).orElse(null))
-                .number("HOLDOUT_ROWS", row -> row.part.map(Learned.RowCounts::heldOut).orElse(null))
-                .text("SAMPLED", row -> row.part.map(rows -> rows.isSample() ? "YES" : "NO").orElse(null));
+                .number(
+                        "SOURCE_ROWS",
+                        row -> row.part.map(Learned.RowCounts::usable).orElse(null))
+                .number(
+                        "TRAINING_ROWS",
+                        row -> row.part.map(Learned.RowCounts::trained).orElse(null))
+                .number(
+                        "HOLDOUT_ROWS",
+                        row -> row.part.map(Learned.RowCounts::heldOut).orElse(null))
+                .text(
+                        "SAMPLED",
+                        row -> row.part
+                                .map(rows -> rows.isSample() ? "YES" : "NO")
+                                .orElse(null));
     }
 
     private static SystemView<Of<Map.Entry<String, String>>> settings() {
@@ -119,6 +136,7 @@ final class MiningViews {
     }
 
     private static boolean mayUse(Facts facts, MiningModel model) {
-        return facts.reader().may(Securable.named(facts.snapshot(), model.name()).orElseThrow(), ObjectPrivilege.SELECT);
+        return facts.reader()
+                .may(Securable.named(facts.snapshot(), model.name()).orElseThrow(), ObjectPrivilege.SELECT);
     }
 }

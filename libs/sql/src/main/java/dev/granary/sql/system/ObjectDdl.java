@@ -1,11 +1,10 @@
 package dev.granary.sql.system;
 
-import dev.granary.model.catalog.MiningModel;
-import dev.granary.sql.mining.Findings;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Synonym;
@@ -15,6 +14,7 @@ import dev.granary.model.catalog.Tablespace.DataFile;
 import dev.granary.model.catalog.Tablespaces;
 import dev.granary.model.catalog.View;
 import dev.granary.model.schema.Comments;
+import dev.granary.sql.mining.Findings;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
@@ -29,8 +29,8 @@ public final class ObjectDdl {
             "VIEW",
             "MATERIALIZED_VIEW",
             "DIMENSION",
-"MINING_MODEL",
- "INDEX",
+            "MINING_MODEL",
+            "INDEX",
             "CONSTRAINT",
             "REF_CONSTRAINT",
             "SEQUENCE",
@@ -80,7 +80,7 @@ public final class ObjectDdl {
                                         + dimension.sql()),
                         of("SEQUENCE", facts.relations(Sequence.class), ObjectDdl::sequence),
                         of("MINING_MODEL", facts.relations(MiningModel.class), model -> new Findings(model).ddl()),
-of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
+                        of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
                         of("TABLESPACE", Tablespaces.all(facts.snapshot()), ObjectDdl::tablespace),
                         of("DIRECTORY", facts.directories(), ObjectDdl::directory),
                         of("DB_LINK", facts.links(), ObjectDdl::link))

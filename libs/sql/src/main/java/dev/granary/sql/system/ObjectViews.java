@@ -1,9 +1,9 @@
 package dev.granary.sql.system;
 
-import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
+import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Synonym;
@@ -96,7 +96,7 @@ final class ObjectViews {
                         facts.dimensions().map(dimension -> new Listed(dimension.name(), null, "DIMENSION")),
                         facts.relations(Sequence.class).map(sequence -> new Listed(sequence.name(), null, "SEQUENCE")),
                         facts.relations(MiningModel.class).map(model -> new Listed(model.name(), null, "MINING MODEL")),
-facts.relations(Synonym.class).map(synonym -> new Listed(synonym.name(), null, "SYNONYM")),
+                        facts.relations(Synonym.class).map(synonym -> new Listed(synonym.name(), null, "SYNONYM")),
                         facts.links().map(link -> new Listed(link.name(), null, "DATABASE LINK")),
                         facts.directories()
                                 .map(directory -> new Listed(

@@ -1,22 +1,22 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.collect.Comparators;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Knowledge.Association;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.mining.Recipe;
+import dev.granary.sql.mining.Setting;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import dev.granary.sql.mining.Setting;
-import dev.granary.model.mining.Knowledge.Association;
 import org.roaringbitmap.RoaringBitmap;
-import java.util.PriorityQueue;
-import com.google.common.collect.Comparators;
 
 /** Association rules. Frequent sets of items are found depth first, by intersecting the cases that have each (Eclat). */
 final class Baskets {
@@ -53,10 +53,12 @@ final class Baskets {
                     .add(Objects.requireNonNull(numbers.get(row.values()[1])));
         }
         this.cases = numbers.size();
-        extend(List.of(), byItem.entrySet().stream()
-                .filter(item -> isFrequent(item.getValue().getCardinality()))
-                .map(item -> new Holders(item.getKey(), item.getValue()))
-                .toList());
+        extend(
+                List.of(),
+                byItem.entrySet().stream()
+                        .filter(item -> isFrequent(item.getValue().getCardinality()))
+                        .map(item -> new Holders(item.getKey(), item.getValue()))
+                        .toList());
     }
 
     /** The most confident. */
@@ -66,11 +68,17 @@ final class Baskets {
         PriorityQueue<Association> best = new PriorityQueue<>(BEST_FIRST.reversed());
         frequent.forEach((items, count) -> {
             for (String then : items.size() > 1 ? items : List.<String>of()) {
-                List<String> given = items.stream().filter(item -> !item.equals(then)).toList();
+                List<String> given =
+                        items.stream().filter(item -> !item.equals(then)).toList();
                 double confidence = (double) count / countOf(given);
                 if (confidence >= minConfidence) {
                     ruleCount++;
-                    best.add(new Association(given, then, (double) count / cases, confidence, confidence * cases / countOf(List.of(then))));
+                    best.add(new Association(
+                            given,
+                            then,
+                            (double) count / cases,
+                            confidence,
+                            confidence * cases / countOf(List.of(then))));
                 }
                 if (best.size() > most) {
                     best.remove();
@@ -90,16 +98,21 @@ final class Baskets {
         for (int i = 0; i < next.size(); i++) {
             cancellation.throwIfCancelled();
             RoaringBitmap having = next.get(i).cases();
-            List<String> items = Stream.concat(first.stream(), Stream.of(next.get(i).item())).toList();
+            List<String> items =
+                    Stream.concat(first.stream(), Stream.of(next.get(i).item())).toList();
             frequent.put(items, having.getCardinality());
             if (frequent.size() > MAX_SETS) {
                 throw new GranaryException(
-                        ErrorCode.LIMIT_EXCEEDED, "More than " + MAX_SETS + " sets of items are frequent; raise MIN_SUPPORT, or lower MAX_RULE_LENGTH");
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "More than " + MAX_SETS
+                                + " sets of items are frequent; raise MIN_SUPPORT, or lower MAX_RULE_LENGTH");
             } else if (items.size() < recipe.count(Setting.MAX_RULE_LENGTH)) {
-                extend(items, next.subList(i + 1, next.size()).stream()
-                        .filter(other -> isFrequent(RoaringBitmap.andCardinality(having, other.cases())))
-                        .map(other -> new Holders(other.item(), RoaringBitmap.and(having, other.cases())))
-                        .toList());
+                extend(
+                        items,
+                        next.subList(i + 1, next.size()).stream()
+                                .filter(other -> isFrequent(RoaringBitmap.andCardinality(having, other.cases())))
+                                .map(other -> new Holders(other.item(), RoaringBitmap.and(having, other.cases())))
+                                .toList());
             }
         }
     }

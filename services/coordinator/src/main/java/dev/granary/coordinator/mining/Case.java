@@ -1,9 +1,9 @@
 package dev.granary.coordinator.mining;
 
-import java.util.Arrays;
-import java.util.List;
 import dev.granary.model.mining.Knowledge.Score;
 import dev.granary.model.mining.Knowledge.TreeNode;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.commons.math3.stat.StatUtils;
 
 /**

@@ -1,11 +1,13 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.primitives.Doubles;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.Score;
+import dev.granary.sql.mining.Setting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
-import dev.granary.sql.mining.Setting;
-import dev.granary.model.mining.Knowledge.Score;
 import org.apache.commons.math3.linear.ArrayRealVector;
 import org.apache.commons.math3.linear.CholeskyDecomposition;
 import org.apache.commons.math3.linear.EigenDecomposition;
@@ -13,8 +15,6 @@ import org.apache.commons.math3.linear.MatrixUtils;
 import org.apache.commons.math3.linear.RealMatrix;
 import org.apache.commons.math3.linear.RealVector;
 import org.apache.commons.math3.stat.StatUtils;
-import com.google.common.primitives.Doubles;
-import java.util.function.ToDoubleFunction;
 
 /** The algorithms that need only the features' means and covariances, solved by Commons Math. */
 final class Covariance {
@@ -45,7 +45,9 @@ final class Covariance {
                 }
             }
         }
-        this.matrix = MatrixUtils.createRealMatrix(products).scalarMultiply(1.0 / lesson.cases().size()).subtract(means.outerProduct(means));
+        this.matrix = MatrixUtils.createRealMatrix(products)
+                .scalarMultiply(1.0 / lesson.cases().size())
+                .subtract(means.outerProduct(means));
     }
 
     static RealVector meansOf(List<Case> cases, int width) {
@@ -54,9 +56,11 @@ final class Covariance {
 
     /** Least squares, with the intercept free of the ridge. */
     Knowledge regression() {
-        double mean = lesson.cases().stream().mapToDouble(Case::target).average().orElseThrow();
+        double mean =
+                lesson.cases().stream().mapToDouble(Case::target).average().orElseThrow();
         RealVector withTarget = meanOf(lesson.cases(), lesson.width(), each -> each.target() - mean);
-        double ridge = MIN_RIDGE + lesson.recipe().number(Setting.RIDGE) / lesson.cases().size();
+        double ridge = MIN_RIDGE
+                + lesson.recipe().number(Setting.RIDGE) / lesson.cases().size();
         RealVector weights = factorised(ridge).getSolver().solve(withTarget);
         return Knowledge.ofScores(List.of(centred(weights, mean)));
     }
@@ -89,7 +93,9 @@ final class Covariance {
                 .toArray();
         int outliers = (int) (distances.length * lesson.recipe().number(Setting.OUTLIER_RATE));
         double threshold = Math.max(distances[distances.length - 1 - outliers], MIN_VARIANCE) * MARGIN;
-        return Knowledge.ofScores(scores.stream().map(score -> score.times(1 / Math.sqrt(threshold))).toList());
+        return Knowledge.ofScores(scores.stream()
+                .map(score -> score.times(1 / Math.sqrt(threshold)))
+                .toList());
     }
 
     private CholeskyDecomposition factorised(double ridge) {

@@ -1,13 +1,14 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.primitives.Longs;
+import dev.granary.model.mining.Feature;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.TreeNode;
 import dev.granary.model.mining.Predictor;
 import dev.granary.sql.mining.Recipe;
+import dev.granary.sql.mining.Setting;
 import java.util.ArrayList;
 import java.util.List;
-import dev.granary.sql.mining.Setting;
-import dev.granary.model.mining.Knowledge.TreeNode;
-import dev.granary.model.mining.Feature;
 import org.tribuo.ImmutableFeatureMap;
 import org.tribuo.classification.Label;
 import org.tribuo.classification.dtree.CARTClassificationTrainer;
@@ -15,7 +16,6 @@ import org.tribuo.classification.dtree.impurity.GiniIndex;
 import org.tribuo.common.tree.Node;
 import org.tribuo.common.tree.SplitNode;
 import org.tribuo.common.tree.TreeModel;
-import com.google.common.primitives.Longs;
 
 /** A CART tree by Tribuo. */
 final class DecisionTree {
@@ -26,7 +26,9 @@ final class DecisionTree {
 
     /** Tribuo lists every row under every feature, and counts the classes for each different number. */
     static long bytesPerRow(List<Predictor> predictors, int classes) {
-        return Feature.allOf(predictors).stream().mapToLong(feature -> feature.isNumber() ? 250 + 8L * classes : 12).sum();
+        return Feature.allOf(predictors).stream()
+                .mapToLong(feature -> feature.isNumber() ? 250 + 8L * classes : 12)
+                .sum();
     }
 
     static Knowledge learn(Lesson lesson) {
@@ -39,7 +41,12 @@ final class DecisionTree {
         };
         Recipe recipe = lesson.recipe();
         TreeModel<Label> model = new CARTClassificationTrainer(
-                        recipe.count(Setting.MAX_DEPTH), (float) recipe.number(Setting.MIN_SPLIT_ROWS), MIN_GAIN, 1, impurity, recipe.seed())
+                        recipe.count(Setting.MAX_DEPTH),
+                        (float) recipe.number(Setting.MIN_SPLIT_ROWS),
+                        MIN_GAIN,
+                        1,
+                        impurity,
+                        recipe.seed())
                 .train(lesson.labelled());
         List<TreeNode> tree = new ArrayList<>();
         add(model.getRoot(), model.getFeatureIDMap(), lesson.classes(), tree);

@@ -1,13 +1,13 @@
 package dev.granary.coordinator.mining;
 
 import dev.granary.model.mining.Predictor;
+import dev.granary.model.mining.Predictor.Form;
 import dev.granary.model.type.Datum;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.granary.model.mining.Predictor.Form;
 
 /** Makes features of rows, as the SQL that scores them will. */
 final class Encoder {
@@ -64,6 +64,8 @@ final class Encoder {
             int found = Collections.binarySearch(predictor.edges(), real.value());
             return found >= 0 ? found : -found - 1;
         }
-        return value.equals(Datum.NULL) ? predictor.nullSlot() : slots.get(index).getOrDefault(value, predictor.otherSlot());
+        return value.equals(Datum.NULL)
+                ? predictor.nullSlot()
+                : slots.get(index).getOrDefault(value, predictor.otherSlot());
     }
 }

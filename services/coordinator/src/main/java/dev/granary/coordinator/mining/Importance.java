@@ -15,7 +15,9 @@ final class Importance {
         for (int i = 0; i < lesson.cases().get(0).features().length; i++) {
             lesson.cancellation().throwIfCancelled();
             int predictor = i;
-            List<Integer> values = lesson.cases().stream().map(each -> each.features()[predictor]).toList();
+            List<Integer> values = lesson.cases().stream()
+                    .map(each -> each.features()[predictor])
+                    .toList();
             // What chance alone would give, by Miller and Madow. Without it, many categories would look informative.
             double bias = freedomOf(values) * freedomOf(targets) / (2 * targets.size() * Math.log(2));
             importance.add(Math.max(0, InformationTheory.mi(values, targets) - bias));

@@ -1,14 +1,18 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Ints;
+import com.oracle.labs.mlrg.olcut.provenance.ConfiguredObjectProvenance;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.Score;
+import dev.granary.sql.mining.Setting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.granary.sql.mining.Setting;
-import dev.granary.model.mining.Knowledge.Score;
+import org.apache.commons.math3.stat.StatUtils;
 import org.tribuo.Feature;
 import org.tribuo.MutableDataset;
 import org.tribuo.clustering.ClusterID;
@@ -19,10 +23,6 @@ import org.tribuo.math.distance.Distance;
 import org.tribuo.math.distance.L2Distance;
 import org.tribuo.math.la.SGDVector;
 import org.tribuo.math.protos.DistanceProto;
-import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Ints;
-import com.oracle.labs.mlrg.olcut.provenance.ConfiguredObjectProvenance;
-import org.apache.commons.math3.stat.StatUtils;
 
 /** K-means++ by Tribuo. The nearest centre c has the highest c·x - c·c / 2, so each is kept as a score. */
 final class KMeans {
@@ -39,11 +39,18 @@ final class KMeans {
                 .limit(clusters)
                 .count();
         if (different < clusters) {
-            throw Training.cannot("There are only %d different rows to train on, too few for CLUSTERS = %d".formatted(different, clusters));
+            throw Training.cannot("There are only %d different rows to train on, too few for CLUSTERS = %d"
+                    .formatted(different, clusters));
         }
-        MutableDataset<ClusterID> dataset = lesson.dataset(new ClusteringFactory(), each -> ClusteringFactory.UNASSIGNED_CLUSTER_ID);
+        MutableDataset<ClusterID> dataset =
+                lesson.dataset(new ClusteringFactory(), each -> ClusteringFactory.UNASSIGNED_CLUSTER_ID);
         KMeansTrainer trainer = new KMeansTrainer(
-                clusters, MAX_ITERATIONS, new WatchedDistance(lesson.cancellation()), KMeansTrainer.Initialisation.PLUSPLUS, 1, lesson.recipe().seed());
+                clusters,
+                MAX_ITERATIONS,
+                new WatchedDistance(lesson.cancellation()),
+                KMeansTrainer.Initialisation.PLUSPLUS,
+                1,
+                lesson.recipe().seed());
         List<Score> best = Stream.generate(() -> scoresOf(trainer.train(dataset), lesson.width()))
                 .limit(STARTS)
                 .max(Comparator.comparingDouble(scores -> lesson.cases().stream()

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.tribuo.Example;
 import org.tribuo.MutableDataset;
 import org.tribuo.Output;
 import org.tribuo.OutputFactory;
@@ -48,7 +47,8 @@ record Lesson(Recipe recipe, List<Case> cases, int width, int classes, Cancellat
         MutableDataset<T> dataset = new MutableDataset<>(new SimpleDataSourceProvenance("query", outputs), outputs);
         for (Case each : cases) {
             cancellation.throwIfCancelled();
-            String[] names = Arrays.stream(each.features()).mapToObj(Lesson::nameOf).toArray(String[]::new);
+            String[] names =
+                    Arrays.stream(each.features()).mapToObj(Lesson::nameOf).toArray(String[]::new);
             dataset.add(new ArrayExample<>(output.apply(each), names, each.values()));
         }
         return dataset;

@@ -5,6 +5,7 @@ import dev.granary.arrow.ArrowValues;
 import dev.granary.coordinator.query.StageRows;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.coordinator.statement.Features;
+import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.MiningModel;
@@ -13,6 +14,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.redo.ObjectChange;
 import dev.granary.model.type.Datum;
+import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.sql.mining.TrainModel;
 import java.time.Duration;
@@ -20,9 +22,6 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.arrow.vector.FieldVector;
-import dev.granary.protocol.catalog.Catalog;
-import dev.granary.coordinator.statement.Results;
-import dev.granary.sql.mining.Setting;
 
 /** Carries out CREATE MINING MODEL: reads a sample into the heap, trains on it, and commits the model. */
 public final class MiningStatements {
@@ -55,7 +54,8 @@ public final class MiningStatements {
         }
         execution.closeAtEnd(turns::release);
 
-        Execution.Read<RowSample> read = execution.read(statement.query().rows(), rows -> sample(statement, rows, execution.cancellation()));
+        Execution.Read<RowSample> read =
+                execution.read(statement.query().rows(), rows -> sample(statement, rows, execution.cancellation()));
         Training training = new Training(statement, BUDGET_BYTES, execution.cancellation());
         MiningModel model = new MiningModel(
                 statement.name(),
@@ -68,7 +68,8 @@ public final class MiningStatements {
         if (ModelCodec.encode(model).size() > MAX_MODEL_BYTES) {
             throw new GranaryException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "A model may take at most %d MiB; leave out long text, or ask for fewer categories or rules".formatted(MAX_MODEL_BYTES >> 20));
+                    "A model may take at most %d MiB; leave out long text, or ask for fewer categories or rules"
+                            .formatted(MAX_MODEL_BYTES >> 20));
         }
         execution.cancellation().throwIfCancelled();
         // Its owner may have been dropped meanwhile.
@@ -85,9 +86,14 @@ public final class MiningStatements {
             for (int row = 0; row < rows.getVectorSchemaRoot().getRowCount(); row++) {
                 Datum[] values = new Datum[width];
                 for (int i = 0; i < width; i++) {
-                    values[i] = ArrowValues.datum(vectors.get(i), row);
+                    Datum value = ArrowValues.datum(vectors.get(i), row);
+                    values[i] = value instanceof Datum.Real real && !Double.isFinite(real.value()) ? Datum.NULL : value;
                 }
-                sample.add(values, ((Datum.Decimal) ArrowValues.datum(vectors.get(width), row)).value().longValue());
+                sample.add(
+                        values,
+                        ((Datum.Decimal) ArrowValues.datum(vectors.get(width), row))
+                                .value()
+                                .longValue());
             }
         }
         return sample;

@@ -1,16 +1,16 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.primitives.Doubles;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.Score;
 import java.util.List;
 import java.util.stream.IntStream;
-import dev.granary.model.mining.Knowledge.Score;
+import org.apache.commons.math3.util.MathArrays;
 import org.tribuo.Model;
 import org.tribuo.MutableDataset;
 import org.tribuo.classification.Label;
 import org.tribuo.classification.mnb.MultinomialNaiveBayesTrainer;
 import org.tribuo.impl.ArrayExample;
-import com.google.common.primitives.Doubles;
-import org.apache.commons.math3.util.MathArrays;
 
 /** Naive Bayes over categories and bins. Tribuo gives the likelihoods, but leaves out how common each class is. */
 final class NaiveBayes {
@@ -28,13 +28,16 @@ final class NaiveBayes {
         double[] rows = new double[lesson.classes()];
         lesson.cases().forEach(each -> rows[each.label()]++);
         double[][] weights = new double[lesson.classes()][lesson.width()];
-        model.getTopFeatures(-1).forEach((label, features) -> features.forEach(
-                feature -> weights[Lesson.positionOf(label)][Lesson.positionOf(feature.getA())] = feature.getB()));
+        model.getTopFeatures(-1)
+                .forEach((label, features) -> features.forEach(feature ->
+                        weights[Lesson.positionOf(label)][Lesson.positionOf(feature.getA())] = feature.getB()));
         if (lesson.classes() == 2) {
-            return Knowledge.ofScores(List.of(new Score(Math.log(rows[1] / rows[0]), Doubles.asList(MathArrays.ebeSubtract(weights[1], weights[0])))));
+            return Knowledge.ofScores(List.of(new Score(
+                    Math.log(rows[1] / rows[0]), Doubles.asList(MathArrays.ebeSubtract(weights[1], weights[0])))));
         }
         return Knowledge.ofScores(IntStream.range(0, lesson.classes())
-                .mapToObj(label -> new Score(Math.log(rows[label] / lesson.cases().size()), Doubles.asList(weights[label])))
+                .mapToObj(label ->
+                        new Score(Math.log(rows[label] / lesson.cases().size()), Doubles.asList(weights[label])))
                 .toList());
     }
 }

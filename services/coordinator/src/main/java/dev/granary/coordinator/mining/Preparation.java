@@ -1,16 +1,16 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.granary.model.mining.Predictor;
+import dev.granary.model.mining.Predictor.Form;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.mining.TrainingQuery;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import dev.granary.model.mining.Predictor.Form;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 
 /** Decides from a column's training values how it becomes features, or that it tells nothing. */
 final class Preparation {
@@ -20,7 +20,8 @@ final class Preparation {
 
     /** @param binned whether numbers are cut into bins of about equal counts */
     static Predictor of(TrainingQuery.Input input, List<Datum> values, boolean binned, int maxCategories) {
-        List<Datum> present = values.stream().filter(value -> !value.equals(Datum.NULL)).toList();
+        List<Datum> present =
+                values.stream().filter(value -> !value.equals(Datum.NULL)).toList();
         if (present.isEmpty()) {
             return leftOut(input, Form.ALL_NULL);
         } else if (values.stream().allMatch(values.get(0)::equals)) {
@@ -28,7 +29,10 @@ final class Preparation {
         } else if (present.get(0) instanceof Datum.Text) {
             return categories(input, present, maxCategories);
         }
-        double[] numbers = present.stream().mapToDouble(value -> ((Datum.Real) value).value()).sorted().toArray();
+        double[] numbers = present.stream()
+                .mapToDouble(value -> ((Datum.Real) value).value())
+                .sorted()
+                .toArray();
         if (binned) {
             return new Predictor(input.name(), input.type(), Form.BINS, 0, 0, edges(numbers), List.of());
         }
@@ -36,7 +40,8 @@ final class Preparation {
         Arrays.stream(numbers).forEach(statistics::addValue);
         double deviation = statistics.getStandardDeviation();
         return deviation > 0
-                ? new Predictor(input.name(), input.type(), Form.NUMBER, statistics.getMean(), deviation, List.of(), List.of())
+                ? new Predictor(
+                        input.name(), input.type(), Form.NUMBER, statistics.getMean(), deviation, List.of(), List.of())
                 : leftOut(input, Form.CONSTANT);
     }
 
@@ -58,7 +63,11 @@ final class Preparation {
 
     private static List<Double> edges(double[] sorted) {
         double greatest = sorted[sorted.length - 1];
-        List<Double> below = Arrays.stream(sorted).filter(value -> value < greatest).distinct().boxed().toList();
+        List<Double> below = Arrays.stream(sorted)
+                .filter(value -> value < greatest)
+                .distinct()
+                .boxed()
+                .toList();
         if (below.size() < BINS) {
             return below;
         }

@@ -1,18 +1,18 @@
 package dev.granary.coordinator.mining;
 
+import com.google.common.primitives.Doubles;
+import dev.granary.model.mining.Algorithm;
 import dev.granary.model.mining.Knowledge;
+import dev.granary.model.mining.Knowledge.Score;
+import dev.granary.model.mining.Knowledge.TreeNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import dev.granary.model.mining.Algorithm;
-import dev.granary.model.mining.Knowledge.Score;
-import dev.granary.model.mining.Knowledge.TreeNode;
-import org.tribuo.classification.evaluation.LabelEvaluationUtil;
-import org.apache.commons.math3.stat.StatUtils;
-import com.google.common.primitives.Doubles;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.apache.commons.math3.stat.StatUtils;
+import org.tribuo.classification.evaluation.LabelEvaluationUtil;
 
 /** Measures a model on the rows that it was not trained on. */
 final class Quality {
@@ -40,9 +40,12 @@ final class Quality {
                     case CLASSIFICATION -> ofClassifier();
                     case REGRESSION -> ofRegression();
                     // A cluster's score is half of what its centre takes off the squared distance from 0.
-                    case CLUSTERING -> explained(each -> StatUtils.sumSq(each.values()) - 2 * Doubles.max(each.scores(scores)));
-                    case FEATURE_EXTRACTION -> Map.of("VARIANCE_EXPLAINED", mean(each -> StatUtils.sumSq(each.scores(scores))) / variance());
-                    case ANOMALY_DETECTION -> Map.of("OUTLIER_RATE", mean(each -> StatUtils.sumSq(each.scores(scores)) > 1 ? 1 : 0));
+                    case CLUSTERING ->
+                        explained(each -> StatUtils.sumSq(each.values()) - 2 * Doubles.max(each.scores(scores)));
+                    case FEATURE_EXTRACTION ->
+                        Map.of("VARIANCE_EXPLAINED", mean(each -> StatUtils.sumSq(each.scores(scores))) / variance());
+                    case ANOMALY_DETECTION ->
+                        Map.of("OUTLIER_RATE", mean(each -> StatUtils.sumSq(each.scores(scores)) > 1 ? 1 : 0));
                     case ASSOCIATION, ATTRIBUTE_IMPORTANCE -> Map.<String, Double>of();
                 });
         measures.values().removeIf(value -> !Double.isFinite(value));
@@ -63,12 +66,19 @@ final class Quality {
     private double areaUnderCurve() {
         List<double[]> chances = heldOut.stream().map(this::chances).toList();
         return IntStream.range(0, lesson.classes())
-                .filter(label -> heldOut.stream().map(each -> each.label() == label).distinct().count() == 2)
+                .filter(label -> heldOut.stream()
+                                .map(each -> each.label() == label)
+                                .distinct()
+                                .count()
+                        == 2)
                 .mapToDouble(label -> {
                     lesson.cancellation().throwIfCancelled();
                     boolean[] actual = new boolean[heldOut.size()];
-                    IntStream.range(0, actual.length).forEach(i -> actual[i] = heldOut.get(i).label() == label);
-                    return LabelEvaluationUtil.binaryAUCROC(actual, chances.stream().mapToDouble(each -> each[label]).toArray());
+                    IntStream.range(0, actual.length)
+                            .forEach(i -> actual[i] = heldOut.get(i).label() == label);
+                    return LabelEvaluationUtil.binaryAUCROC(
+                            actual,
+                            chances.stream().mapToDouble(each -> each[label]).toArray());
                 })
                 .average()
                 .orElse(Double.NaN);
@@ -83,7 +93,9 @@ final class Quality {
         double[] raw = twoSides ? new double[] {0, each.score(scores.get(0))} : each.scores(scores);
         double top = Doubles.max(raw);
         boolean logarithms = twoSides || lesson.recipe().algorithm() == Algorithm.NAIVE_BAYES;
-        double[] odds = Arrays.stream(raw).map(score -> logarithms ? Math.exp(score - top) : 1 / (1 + Math.exp(Math.min(-score, 700)))).toArray();
+        double[] odds = Arrays.stream(raw)
+                .map(score -> logarithms ? Math.exp(score - top) : 1 / (1 + Math.exp(Math.min(-score, 700))))
+                .toArray();
         double sum = StatUtils.sum(odds);
         return Arrays.stream(odds).map(share -> share / sum).toArray();
     }

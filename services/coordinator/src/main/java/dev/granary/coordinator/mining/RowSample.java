@@ -1,14 +1,14 @@
 package dev.granary.coordinator.mining;
 
 import dev.granary.model.error.Cancellation;
+import dev.granary.model.mining.Algorithm;
 import dev.granary.model.schema.IndexHash;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.mining.Recipe;
+import dev.granary.sql.mining.Setting;
 import dev.granary.sql.mining.TrainingQuery;
 import java.util.Comparator;
 import java.util.List;
-import dev.granary.model.mining.Algorithm;
-import dev.granary.sql.mining.Setting;
 import java.util.PriorityQueue;
 
 /**
@@ -25,13 +25,15 @@ final class RowSample {
         long bytes() {
             long bytes = OVERHEAD_BYTES;
             for (Datum value : values) {
-                bytes += OVERHEAD_BYTES + (value instanceof Datum.Text text ? 2L * text.value().length() : 0);
+                bytes += OVERHEAD_BYTES
+                        + (value instanceof Datum.Text text ? 2L * text.value().length() : 0);
             }
             return bytes;
         }
     }
 
-    private final PriorityQueue<Row> kept = new PriorityQueue<>(Comparator.comparingLong(Row::key).reversed());
+    private final PriorityQueue<Row> kept =
+            new PriorityQueue<>(Comparator.comparingLong(Row::key).reversed());
     private final long seed;
     private final long maxRows;
     private final long maxBytes;
@@ -91,7 +93,8 @@ final class RowSample {
     private void keep(Row row) {
         kept.add(row);
         bytes += row.bytes();
-        while (!kept.isEmpty() && (bytes > maxBytes || kept.size() > maxRows || kept.element().key() == limit)) {
+        while (!kept.isEmpty()
+                && (bytes > maxBytes || kept.size() > maxRows || kept.element().key() == limit)) {
             Row last = kept.remove();
             bytes -= last.bytes();
             limit = last.key();

@@ -1,25 +1,25 @@
 package dev.granary.coordinator.mining;
 
+import dev.granary.coordinator.mining.RowSample.Row;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.mining.Algorithm;
+import dev.granary.model.mining.Algorithm.Purpose;
 import dev.granary.model.mining.Knowledge;
 import dev.granary.model.mining.Learned;
 import dev.granary.model.mining.Predictor;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.mining.Recipe;
+import dev.granary.sql.mining.Setting;
 import dev.granary.sql.mining.TrainModel;
 import dev.granary.sql.mining.TrainingQuery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import dev.granary.model.mining.Algorithm;
-import dev.granary.sql.mining.Setting;
-
-import dev.granary.model.mining.Algorithm.Purpose;
-import dev.granary.coordinator.mining.RowSample.Row;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One training: holds rows out of the sample, prepares the rest, and gives them to the algorithm. */
 final class Training {
@@ -27,6 +27,9 @@ final class Training {
 
     /** For the algorithms whose work, or whose model, grows faster with the features. */
     private static final int MAX_DENSE_FEATURES = 200;
+
+    /** Keeps sums of squares finite. */
+    private static final double MAX_MAGNITUDE = 1e100;
 
     private static final int MAX_CLASSES = 100;
     private static final int MAX_WEIGHTS = 50_000;
@@ -61,17 +64,27 @@ final class Training {
         List<Row> rows = sample.rows();
         String needed = algorithm == Algorithm.ASSOCIATION_RULES ? "case or item" : "target";
         if (sample.usable() == 0) {
-            throw cannot(sample.unusable() == 0 ? "The query gives no rows to train on" : "Every row's " + needed + " is NULL");
+            throw cannot(
+                    sample.unusable() == 0
+                            ? "The query gives no rows to train on"
+                            : "Every row's " + needed + " is NULL");
         } else if (rows.isEmpty()) {
             throw cannot("A single case is too large for the memory budget or MAX_ROWS");
         } else if (sample.unusable() > 0) {
             notes.add("Rows left out because their %s is NULL: %d".formatted(needed, sample.unusable()));
         }
-        Learned learned = algorithm == Algorithm.ASSOCIATION_RULES ? associate(rows, sample.usable()) : fit(rows, sample.usable());
+        requireModerate(rows);
+        Learned learned = algorithm == Algorithm.ASSOCIATION_RULES
+                ? associate(rows, sample.usable())
+                : fit(rows, sample.usable());
         if (learned.rows().isSample()) {
             long used = learned.rows().trained() + learned.rows().heldOut();
             notes.add("Used a random sample of %d of the %d rows, to stay within %sthe memory budget of %d MiB"
-                    .formatted(used, sample.usable(), recipe.find(Setting.MAX_ROWS).isPresent() ? "MAX_ROWS and " : "", budgetBytes >> 20));
+                    .formatted(
+                            used,
+                            sample.usable(),
+                            recipe.find(Setting.MAX_ROWS).isPresent() ? "MAX_ROWS and " : "",
+                            budgetBytes >> 20));
         }
         return learned;
     }
@@ -82,15 +95,25 @@ final class Training {
         if (rules.isEmpty()) {
             notes.add("No rule reaches MIN_SUPPORT and MIN_CONFIDENCE");
         } else if (rules.size() < baskets.ruleCount()) {
-            notes.add("Kept the %d most confident of %d rules, as MAX_RULES says".formatted(rules.size(), baskets.ruleCount()));
+            notes.add("Kept the %d most confident of %d rules, as MAX_RULES says"
+                    .formatted(rules.size(), baskets.ruleCount()));
         }
-        return new Learned(new Learned.RowCounts(usable, rows.size(), 0), List.of(), null, Knowledge.ofAssociations(rules), Map.of());
+        return new Learned(
+                new Learned.RowCounts(usable, rows.size(), 0),
+                List.of(),
+                null,
+                Knowledge.ofAssociations(rules),
+                Map.of());
     }
 
     private Learned fit(List<Row> rows, long usable) {
-        int heldOut = (int) (rows.size() * recipe.find(Setting.HOLDOUT).map(Double::parseDouble).orElse(0.0) / 100);
+        int heldOut = (int) (rows.size()
+                * recipe.find(Setting.HOLDOUT).map(Double::parseDouble).orElse(0.0)
+                / 100);
         List<Row> trained = rows.subList(heldOut, rows.size());
-        List<Predictor> predictors = IntStream.range(0, targetAt).mapToObj(i -> prepare(query.inputs().get(i), trained, i)).toList();
+        List<Predictor> predictors = IntStream.range(0, targetAt)
+                .mapToObj(i -> prepare(query.inputs().get(i), trained, i))
+                .toList();
         List<Datum> classes = algorithm.purpose() == Purpose.CLASSIFICATION ? classesOf(trained) : List.of();
         Encoder encoder = new Encoder(predictors, algorithm != Algorithm.DECISION_TREE);
         requireSize(encoder.width(), classes.size());
@@ -100,11 +123,16 @@ final class Training {
                 return fit(rows.subList(0, (int) most), usable);
             }
         }
-        predictors.stream().filter(predictor -> !predictor.isUsed()).forEach(predictor -> notes.add(reasonToLeaveOut(predictor)));
+        predictors.stream()
+                .filter(predictor -> !predictor.isUsed())
+                .forEach(predictor -> notes.add(reasonToLeaveOut(predictor)));
 
         ToDoubleFunction<Datum[]> target = targetOf(trained, classes);
-        List<Case> cases = rows.stream().map(row -> encoder.encode(row.values(), target.applyAsDouble(row.values()))).toList();
-        Lesson lesson = new Lesson(recipe, cases.subList(heldOut, cases.size()), encoder.width(), classes.size(), cancellation);
+        List<Case> cases = rows.stream()
+                .map(row -> encoder.encode(row.values(), target.applyAsDouble(row.values())))
+                .toList();
+        Lesson lesson =
+                new Lesson(recipe, cases.subList(heldOut, cases.size()), encoder.width(), classes.size(), cancellation);
         Knowledge knowledge = teach(lesson);
         TrainingQuery.Input column = query.target();
         return new Learned(
@@ -139,10 +167,17 @@ final class Training {
     }
 
     private List<Datum> classesOf(List<Row> rows) {
-        List<Datum> classes = rows.stream().map(row -> row.values()[targetAt]).distinct().limit(MAX_CLASSES + 1).sorted(Datum::compare).toList();
+        List<Datum> classes = rows.stream()
+                .map(row -> row.values()[targetAt])
+                .distinct()
+                .limit(MAX_CLASSES + 1)
+                .sorted(Datum::compare)
+                .toList();
         if (classes.size() > MAX_CLASSES) {
             throw new GranaryException(
-                    ErrorCode.LIMIT_EXCEEDED, "A target may have at most " + MAX_CLASSES + " classes; to predict an amount, use LINEAR_REGRESSION");
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A target may have at most " + MAX_CLASSES
+                            + " classes; to predict an amount, use LINEAR_REGRESSION");
         } else if (classes.size() < 2) {
             throw cannot("The target has only one value in the rows to train on, so there is nothing to tell apart");
         }
@@ -166,6 +201,18 @@ final class Training {
         return row -> encoder.encode(new Datum[] {row[targetAt]}, 0).features()[0];
     }
 
+    private void requireModerate(List<Row> rows) {
+        List<TrainingQuery.Input> columns = Stream.concat(query.inputs().stream(), Stream.ofNullable(query.target()))
+                .toList();
+        for (Row row : rows) {
+            for (int i = 0; i < columns.size(); i++) {
+                if (row.values()[i] instanceof Datum.Real real && Math.abs(real.value()) > MAX_MAGNITUDE) {
+                    throw cannot("Column " + columns.get(i).name() + " has a number beyond 1e100; scale it down");
+                }
+            }
+        }
+    }
+
     private void requireSize(int features, int classes) {
         int outputs = algorithm == Algorithm.KMEANS ? recipe.count(Setting.CLUSTERS) : Math.max(classes, 1);
         boolean dense = algorithm == Algorithm.PCA || algorithm == Algorithm.MAHALANOBIS;
@@ -175,7 +222,8 @@ final class Training {
         } else if (features > most && algorithm != Algorithm.ATTRIBUTE_IMPORTANCE) {
             throw new GranaryException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "The columns make %d features, and this model may have %d; select fewer, or lower MAX_CATEGORIES".formatted(features, most));
+                    "The columns make %d features, and this model may have %d; select fewer, or lower MAX_CATEGORIES"
+                            .formatted(features, most));
         }
     }
 
