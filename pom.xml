@@ -50,6 +50,7 @@
     <antlr.version>4.13.2</antlr.version>
     <aws.version>2.59.7</aws.version>
     <calcite.version>1.42.0</calcite.version>
+    <commons-math.version>3.6.1</commons-math.version>
     <duckdb.version>1.5.6.0</duckdb.version>
     <tribuo.version>4.3.2</tribuo.version>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>
@@ -153,6 +154,11 @@
         <version>${antlr.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-math3</artifactId>
+        <version>${commons-math.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.calcite</groupId>
         <artifactId>calcite-core</artifactId>
         <version>${calcite.version}</version>
@@ -166,11 +172,6 @@
         <groupId>org.locationtech.jts</groupId>
         <artifactId>jts-core</artifactId>
         <version>1.20.0</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.commons</groupId>
-        <artifactId>commons-math3</artifactId>
-        <version>3.6.1</version>
       </dependency>
       <!-- Without Tribuo's readers of files and its shells. -->
       <dependency>

@@ -3,6 +3,7 @@ import { credentials } from './api.js';
 import { button, el } from './dom.js';
 import { backups } from './panels/backups.js';
 import { cells } from './panels/cells.js';
+import { cubes } from './panels/cubes.js';
 import { partitions } from './panels/partitions.js';
 import { standbys } from './panels/standbys.js';
 import { statements } from './panels/statements.js';
@@ -11,7 +12,7 @@ import { signIn, userOf } from './sign-in.js';
 import { upload } from './upload/upload.js';
 import { worksheet } from './worksheet/worksheet.js';
 
-const PAGES = new Map(Object.entries({ worksheet, upload, partitions, cells, statements, views, backups, standbys }));
+const PAGES = new Map(Object.entries({ worksheet, upload, partitions, cells, statements, views, cubes, backups, standbys }));
 
 const user = (sessionStorage.token && await userOf(sessionStorage.token).catch(() => null)) || await signIn();
 const links = [...PAGES.keys()].map(name => el('a', { href: `#${name}` }, name[0].toUpperCase() + name.slice(1)));

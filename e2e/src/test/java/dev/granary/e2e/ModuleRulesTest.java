@@ -58,6 +58,19 @@ class ModuleRulesTest {
     }
 
     @Test
+    void theCoreKnowsCubesOnlyWhereTheyAreRegistered() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..cube..", "..forecast..")
+                .and()
+                .haveNameNotMatching(".*\\.(Cube|CubeViews.*|Commits|Coordinator|FromBinder|ObjectDdl|StatementBinder)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..cube..", "..forecast..")
+                .check(product);
+    }
+
+    @Test
     void libsUseOnlyLibs() {
         mayUseOnly(LIBS, LIBS);
     }

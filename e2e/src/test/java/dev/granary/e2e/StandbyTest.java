@@ -57,6 +57,7 @@ class StandbyTest {
                 CREATE TABLE digits (d NUMBER); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
                 CREATE TABLE t (n NUMBER, word VARCHAR2(20)) PARTITION BY HASH (n) PARTITIONS 4;
                 CREATE VIEW v AS SELECT * FROM t; CREATE SEQUENCE s;
+                CREATE CUBE parity ON digits DIMENSION d HIERARCHY (MOD(d, 2) odd) MEASURES (SUM(d) total);
                 CREATE MINING MODEL twice USING linear_regression (target = n) AS SELECT d, 2 * d n FROM digits;
                 CREATE USER guest IDENTIFIED BY guest; GRANT CONNECT TO guest; GRANT SELECT ON digits TO guest;
                 CREATE POLICY low ON digits USING (USER = 'ADMIN' OR d < 3);
@@ -93,6 +94,8 @@ class StandbyTest {
                 .isEqualTo("1");
         assertThat(one(west, "SELECT database_role || ', ' || protection_level FROM v$database"))
                 .isEqualTo("PHYSICAL STANDBY, MAXIMUM AVAILABILITY");
+        assertThat(one(west, "SELECT /*+ REWRITE_OR_ERROR */ total FROM CUBE_TABLE(parity BY odd) WHERE odd = 1"))
+                .isEqualTo("25");
         assertThat(Answers.lines(west.query("SELECT name FROM v$dataguard_stats ORDER BY 1")))
                 .containsExactly("apply lag", "transport lag");
         assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual"))
@@ -101,6 +104,7 @@ class StandbyTest {
                 "INSERT INTO t VALUES (1, 'x')",
                 "DELETE FROM t",
                 "DROP TABLE t",
+                "ALTER CUBE parity REBUILD",
                 "SELECT s.NEXTVAL FROM dual",
                 "CREATE MINING MODEL axes USING pca AS SELECT d FROM digits")) {
             assertThatThrownBy(() -> west.execute(write))

@@ -272,6 +272,41 @@ class ConsoleTest {
     }
 
     @Test
+    void aCubeIsDrilledDownAndUpAndSlicedByEachKindOfMember() {
+        owner.execute("""
+                CREATE TABLE orders (day DATE, land CHAR(3), city VARCHAR2(40), weight NUMBER, amt NUMBER);
+                INSERT INTO orders VALUES (DATE '2023-11-02', 'F''R', '%1$s', 0.5, 1000.25), (DATE '2024-01-09', 'F''R', '%1$s', 0.5, 3000),
+                  (DATE '2024-08-09', 'F''R', '%1$s', 2, 1000), (DATE '2024-08-09', 'F''R', NULL, 2, 4000), (DATE '2024-08-10', 'US', 'Reno', 2, 12000);
+                CREATE CUBE "<i>'s" ON orders DIMENSION period TIME (day) DIMENSION place HIERARCHY (city CHILD OF land "<b>")
+                  DIMENSION weight HIERARCHY (weight) MEASURES (SUM(amt) revenue, COUNT(DISTINCT city) cities)""".formatted(MARKUP));
+        browser.press("Cubes");
+        browser.choose("[name=dimension]", "PLACE");
+        seeCells("F'R 9,000.25 42.9", "US 12,000 57.1");
+        browser.see("th", "<b>");
+        browser.see(".note", "Read from CB$<i>'s_1");
+        browser.click("td button", "F'R");
+        seeCells(MARKUP + " 5,000.25 55.6", "(none) 4,000 44.4");
+        browser.click("td button", "(none)");
+        browser.choose("[name=dimension]", "WEIGHT");
+        seeCells("2 4,000 100");
+        browser.click(".trail button", "F'R");
+        seeCells("0.5 4,000.25 44.4", "2 5,000 55.6");
+        browser.click("td button", "0.5");
+        browser.choose("[name=dimension]", "PERIOD");
+        seeCells("2023 1,000.25 1,000.25 25", "2024 3,000 1,000.25 3,000 75");
+        browser.press("All of WEIGHT");
+        browser.choose("[name=dimension]", "PLACE");
+        browser.click("td button", MARKUP);
+        browser.choose("[name=measure]", "CITIES");
+        seeCells(MARKUP + " 1", "(none) 0");
+        browser.choose("[name=measure]", "REVENUE");
+        browser.choose("[name=dimension]", "PERIOD");
+        browser.click("td button", "2024");
+        seeCells("2024 Q1 3,000 1,000.25 3,000 75", "2024 Q3 1,000 4,000 25");
+        browser.see(".trail", "All of PLACE", "F'R", MARKUP);
+    }
+
+    @Test
     void cellsBackupsAndStandbysAreListed() {
         browser.press("Cells");
         eventually(() -> assertThat(browser.texts("tbody tr")).hasSize(3).allMatch(row -> row.contains("ONLINE")));
@@ -311,6 +346,12 @@ class ConsoleTest {
             browser.press("Sign out");
             signIn("web");
         }
+    }
+
+    private static void seeCells(String... rows) {
+        eventually(() -> assertThat(browser.texts("tbody tr"))
+                .as(() -> "beside " + browser.texts(".problem"))
+                .containsExactly(rows));
     }
 
     private static void signIn(String user) {

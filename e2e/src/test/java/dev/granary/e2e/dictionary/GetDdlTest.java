@@ -49,6 +49,8 @@ class GetDdlTest {
             CREATE BITMAP INDEX ddl_jx ON ddl_hash (k.b) FROM ddl_hash h, ddl_keyed k WHERE h.a = k.a LOCAL;
             CREATE DIMENSION ddl_dim LEVEL a IS ddl_hash.a LEVEL b IS ddl_hash.b HIERARCHY up (a CHILD OF b);
             CREATE MATERIALIZED VIEW of_ddl ("a b") NOCOMPRESS REFRESH COMPLETE ON COMMIT ENABLE QUERY REWRITE AS SELECT MAX(a) FROM DDL_HASH;
+            CREATE CUBE ddl_cube ON ddl_claim c DIMENSION t TIME (svc) HIERARCHY (month AS "m m" CHILD OF year) DIMENSION ddl_dim JOIN ddl_hash ON a = c.id
+              MEASURES (AVG(id) + 1 n) STORE 2 VIEWS REFRESH ON COMMIT TABLESPACE ddl_ts;
             CREATE VIEW ddl_v ("x y") AS SELECT id + 1 FROM ddl_claim;
             CREATE MINING MODEL ddl_tree USING decision_tree (target = "o k", seed = 5) AS SELECT LEVEL n, LEVEL > 30 "o k" FROM dual CONNECT BY LEVEL < 50;
             CREATE MINING MODEL ddl_means USING kmeans (clusters = 2) AS SELECT LEVEL n FROM dual CONNECT BY LEVEL < 9;
@@ -67,6 +69,7 @@ class GetDdlTest {
             "GET_DDL('INDEX', index_name) FROM user_indexes WHERE index_name IN ('DDL_GX', 'DDL_HX', 'DDL_BX', 'DDL_JX')",
             "GET_DDL('DIMENSION', 'DDL_DIM') FROM dual",
             "GET_DDL('MATERIALIZED_VIEW', 'OF_DDL') FROM dual",
+            "GET_DDL('CUBE', 'DDL_CUBE') FROM dual",
             "GET_DDL('VIEW', 'DDL_V') FROM dual",
             "GET_DDL('MINING_MODEL', model_name) FROM user_mining_models WHERE model_name LIKE 'DDL%'",
             "GET_DDL('SYNONYM', 'DDL_SYN', 'PUBLIC') FROM dual",
@@ -81,7 +84,7 @@ class GetDdlTest {
             Map<String, List<String>> before = dictionary(session);
             List<String> ddl = ddl(session);
 
-            session.run("DROP MATERIALIZED VIEW of_ddl; DROP DIMENSION ddl_dim");
+            session.run("DROP CUBE ddl_cube; DROP MATERIALIZED VIEW of_ddl; DROP DIMENSION ddl_dim");
             for (String table : session.rows("SELECT table_name FROM user_tables WHERE table_name LIKE 'DDL%'")) {
                 session.run("DROP TABLE \"" + table + "\" CASCADE CONSTRAINTS");
             }

@@ -6,31 +6,31 @@ import java.util.List;
 import java.util.Random;
 
 /** Seeded choices. */
-record Dice(Random random) {
-    int below(int limit) {
+public record Dice(Random random) {
+    public int below(int limit) {
         return random.nextInt(limit);
     }
 
-    boolean oneIn(int chances) {
+    public boolean oneIn(int chances) {
         return below(chances) == 0;
     }
 
-    <T> T one(List<T> choices) {
+    public <T> T one(List<T> choices) {
         return choices.get(below(choices.size()));
     }
 
-    String one(String... choices) {
+    public String one(String... choices) {
         return one(List.of(choices));
     }
 
     /** From none to {@code most}, all different. */
-    List<String> some(int most, List<String> choices) {
+    public List<String> some(int most, List<String> choices) {
         List<String> shuffled = new ArrayList<>(choices);
         Collections.shuffle(shuffled, random);
         return shuffled.subList(0, Math.min(below(most + 1), shuffled.size()));
     }
 
-    String numberOrNull(int limit) {
+    public String numberOrNull(int limit) {
         return oneIn(8) ? "NULL" : String.valueOf(below(limit));
     }
 }

@@ -15,6 +15,7 @@ import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.coordinator.auth.UserStatements;
 import dev.granary.coordinator.compact.Compactor;
 import dev.granary.coordinator.compact.Rewriter;
+import dev.granary.coordinator.cube.CubeStatements;
 import dev.granary.coordinator.dml.DmlStatements;
 import dev.granary.coordinator.encryption.KeyStatements;
 import dev.granary.coordinator.encryption.SetAsideFiles;
@@ -179,6 +180,7 @@ public final class Coordinator implements AutoCloseable {
         GatherStatistics.addTo(features);
         MiningStatements.addTo(features, catalog);
         new MaterializedViews().addTo(features);
+        CubeStatements.addTo(features);
         sequences = new Sequences(catalog);
         SchemaStatements.addTo(features, sequences, new IndexFilters(new IndexClient(channels), cells.replicas()));
         DmlStatements.addTo(features, allocator, new TempFolder(folder.resolve("changes"), encrypts));

@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
             TpchCommand.class,
             TpcdsCommand.class,
             SsbCommand.class,
+            CubesCommand.class,
             GridCommand.class,
             CompressionCommand.class,
             PartitionsCommand.class,

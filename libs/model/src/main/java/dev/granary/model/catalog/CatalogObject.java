@@ -4,6 +4,7 @@ package dev.granary.model.catalog;
 public sealed interface CatalogObject
         permits Account,
                 ApplicationContext,
+                Cube,
                 DatabaseLink,
                 Dimension,
                 Directory,
@@ -33,6 +34,7 @@ public sealed interface CatalogObject
         MATERIALIZED_VIEW,
         VIEW_BUILD,
         DIMENSION,
+        CUBE,
         KEYS,
         ACCOUNT,
         GRANTEE,

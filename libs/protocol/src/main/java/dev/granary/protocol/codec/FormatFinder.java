@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.type.WritableTypeId;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.ApplicationContext;
+import dev.granary.model.catalog.Cube;
 import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.MiningModel;
@@ -47,7 +48,8 @@ final class FormatFinder extends JsonGeneratorDelegate {
             ResourceRules.class,
             TablePolicies.class);
 
-    private static final List<Class<?>> SINCE_FORMAT_3 = List.of(Box.class, BoxedColumns.class, MiningModel.class);
+    private static final List<Class<?>> SINCE_FORMAT_3 =
+            List.of(Box.class, BoxedColumns.class, Cube.class, MiningModel.class);
 
     private static final Set<SystemPrivilege> PRIVILEGES_SINCE_FORMAT_3 = EnumSet.of(
             SystemPrivilege.CREATE_MINING_MODEL,

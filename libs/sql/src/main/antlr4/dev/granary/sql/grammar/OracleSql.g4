@@ -4,7 +4,7 @@ options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
 import Spatial, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Encryption, Workload, Mining, Tokens;
+    Security, Encryption, Workload, Mining, Cubes, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -40,6 +40,7 @@ statement
     | schemaStatement                                                                           # changeSchema
     | miningStatement                                                                           # mine
     | viewStatement                                                                             # defineView
+    | cubeStatement                                                                             # defineCube
     | securityStatement                                                                         # secure
     | keyStatement                                                                              # setKey
     | workloadStatement                                                                         # manageWorkload
@@ -95,6 +96,7 @@ joinType : INNER? | (LEFT | RIGHT | FULL) OUTER? ;
 tableReference
     : tableName atLink? partitionSelector? sample? asOf? tableAlias?    # namedTable
     | LATERAL? '(' query ')' tableAlias?                        # derivedTable
+    | cubeSource tableAlias?                                    # cubeRows
     | '(' joinedTable ')'                                       # nestedJoin
     | TABLE '(' qualifiedName ('(' ')')? ')' tableAlias?        # tableFunction
     ;
@@ -169,6 +171,7 @@ nonReserved
     | REPLACE | RESPECT | REUSE | ROLLBACK | ROLLUP | SECOND | SESSION | SETS | SOME | STATEMENT_ID | STORAGE
     | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
     | YEAR | ZONE | OF | SCN | ANALYZE
+    | cubeWord
     | miningWord
     | spatialWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord

@@ -5,7 +5,9 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.Relations;
+import dev.granary.sql.cube.CubeSources;
 import dev.granary.sql.function.ConditionalFunctions;
+import dev.granary.sql.grammar.OracleSqlParser.CubeRowsContext;
 import dev.granary.sql.grammar.OracleSqlParser.DerivedTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.ExpressionContext;
 import dev.granary.sql.grammar.OracleSqlParser.JoinContext;
@@ -193,6 +195,9 @@ final class FromBinder {
         Relation relation;
         if (reference instanceof DerivedTableContext derived) {
             relation = new QueryBinder(binding).bind(derived.query(), visible);
+        } else if (reference instanceof CubeRowsContext cube) {
+            TextBinder.Bound rows = CubeSources.bind(cube.cubeSource(), new TextBinder(binding, visible));
+            relation = Relation.of(rows.rel(), rows.names());
         } else if (reference instanceof NamedTableContext named) {
             relation = new TableResolver(binding).resolve(named, visible);
         } else {

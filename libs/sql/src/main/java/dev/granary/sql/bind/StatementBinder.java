@@ -21,6 +21,7 @@ import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Rows;
+import dev.granary.sql.cube.CubeBinder;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
 import dev.granary.sql.grammar.OracleSqlParser.AlterSessionContext;
@@ -30,6 +31,7 @@ import dev.granary.sql.grammar.OracleSqlParser.ChangeSchemaContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommitContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
+import dev.granary.sql.grammar.OracleSqlParser.DefineCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineExternalContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineTablespaceContext;
@@ -251,6 +253,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitDefineView(DefineViewContext node) {
         return node.viewStatement().accept(new MaterializedViewBinder(binding));
+    }
+
+    @Override
+    public Statement visitDefineCube(DefineCubeContext node) {
+        return node.cubeStatement().accept(new CubeBinder(new TextBinder(binding, Surroundings.NONE)));
     }
 
     @Override

@@ -73,6 +73,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CommentOnContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommitContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateContextContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDirectoryContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
@@ -95,6 +96,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DescribeStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.DmlTargetContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropContextContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDirectoryContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropIndexContext;
@@ -131,6 +133,7 @@ import dev.granary.sql.grammar.OracleSqlParser.ProcedureStatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryStatementContext;
+import dev.granary.sql.grammar.OracleSqlParser.RebuildCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.RenameObjectContext;
 import dev.granary.sql.grammar.OracleSqlParser.RenameTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.ResumableStatementContext;
@@ -289,6 +292,11 @@ final class StatementRules {
         });
         rule(AlterMaterializedViewContext.class, node -> owned(node.qualifiedName(), ALTER_ANY_MATERIALIZED_VIEW));
         rule(DropMaterializedViewContext.class, node -> owned(node.qualifiedName(), DROP_ANY_MATERIALIZED_VIEW));
+        rule(
+                CreateCubeContext.class,
+                node -> create(node.qualifiedName(), CREATE_MATERIALIZED_VIEW, CREATE_ANY_MATERIALIZED_VIEW));
+        rule(RebuildCubeContext.class, node -> owned(node.qualifiedName(), ALTER_ANY_MATERIALIZED_VIEW));
+        rule(DropCubeContext.class, node -> owned(node.qualifiedName(), DROP_ANY_MATERIALIZED_VIEW));
         rule(CreateDimensionContext.class, node -> {
             create(node.qualifiedName(), CREATE_DIMENSION, CREATE_ANY_DIMENSION);
         });

@@ -15,6 +15,7 @@ public final class Procedures {
     private static final Map<String, List<SystemPrivilege>> RULES = new TreeMap<>();
 
     static {
+        add("DBMS_CUBE", "BUILD");
         add("DBMS_ERRLOG", "CREATE_ERROR_LOG");
         add("DBMS_MVIEW", "EXPLAIN_REWRITE REFRESH");
         add("DBMS_MVIEW", "REFRESH_ALL_MVIEWS", SystemPrivilege.ALTER_ANY_MATERIALIZED_VIEW);

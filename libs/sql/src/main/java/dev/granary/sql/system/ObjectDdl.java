@@ -14,6 +14,7 @@ import dev.granary.model.catalog.Tablespace.DataFile;
 import dev.granary.model.catalog.Tablespaces;
 import dev.granary.model.catalog.View;
 import dev.granary.model.schema.Comments;
+import dev.granary.sql.cube.CubeText;
 import dev.granary.sql.mining.Findings;
 import java.math.BigDecimal;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class ObjectDdl {
             "VIEW",
             "MATERIALIZED_VIEW",
             "DIMENSION",
+            "CUBE",
             "MINING_MODEL",
             "INDEX",
             "CONSTRAINT",
@@ -78,6 +80,7 @@ public final class ObjectDdl {
                                 facts.dimensions(),
                                 dimension -> "CREATE DIMENSION " + Spelling.quoted(dimension.name()) + "\n"
                                         + dimension.sql()),
+                        of("CUBE", CubeViews.shown(facts), cube -> CubeText.ddl(cube, facts.snapshot())),
                         of("SEQUENCE", facts.relations(Sequence.class), ObjectDdl::sequence),
                         of("MINING_MODEL", facts.relations(MiningModel.class), model -> new Findings(model).ddl()),
                         of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),

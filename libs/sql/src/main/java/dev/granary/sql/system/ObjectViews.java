@@ -93,6 +93,7 @@ final class ObjectViews {
                                         null,
                                         "MATERIALIZED VIEW",
                                         () -> facts.summaries().stored(view).isPresent())),
+                        CubeViews.shown(facts).map(cube -> new Listed(cube.name(), null, "CUBE")),
                         facts.dimensions().map(dimension -> new Listed(dimension.name(), null, "DIMENSION")),
                         facts.relations(Sequence.class).map(sequence -> new Listed(sequence.name(), null, "SEQUENCE")),
                         facts.relations(MiningModel.class).map(model -> new Listed(model.name(), null, "MINING MODEL")),

@@ -115,7 +115,7 @@ final class SummaryViews {
     }
 
     /** A view is no fresher than those that it reads. */
-    private static Staleness staleness(Facts facts, MaterializedView view, Set<Long> seen) {
+    static Staleness staleness(Facts facts, MaterializedView view, Set<Long> seen) {
         StoredView stored = facts.summaries().stored(view).orElse(null);
         if (stored == null) {
             return Staleness.NEEDS_COMPILE;

@@ -20,6 +20,7 @@ public final class SystemViews {
                     SpaceViews.all(),
                     EncryptionViews.all(),
                     SummaryViews.all(),
+                    CubeViews.all(),
                     ObjectViews.all(),
                     MiningViews.all(),
                     SecurityViews.all(),

@@ -5,6 +5,7 @@ import dev.granary.catalog.store.LoggedRecord;
 import dev.granary.catalog.store.PlacedSegment;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
+import dev.granary.model.cube.CubeRules;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.guard.Refusal;
@@ -68,6 +69,7 @@ public final class Commits {
                 commit.receipt(),
                 commit.changes());
         Snapshot next = snapshot.apply(record);
+        CubeRules.check(snapshot, next);
         log.locks().check(commit, snapshot, next);
         LoggedRecord logged = LoggedRecord.of(record);
         boolean confirmed = log.site().get(site -> {

@@ -10,6 +10,7 @@ import dev.granary.sql.mview.QueryRewriter;
 import dev.granary.sql.mview.RewriteContext;
 import dev.granary.sql.mview.StoredView;
 import dev.granary.sql.mview.ViewShapes;
+import dev.granary.sql.mview.ViewStatement;
 import dev.granary.sql.statement.QueryPlan;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -32,6 +33,17 @@ public final class MaterializedViews {
     /** The cheapest way to a query's answer in an execution's state. */
     public QueryPlan rewrite(QueryPlan query, Execution execution) {
         return query.written().isEmpty() ? query : rewriter(execution).apply(query);
+    }
+
+    /** Adds a view and its rows to the transaction, for an object that is made of views. */
+    public void create(ViewStatement.Create view, Execution execution) {
+        ViewStatements.create(view, execution);
+    }
+
+    /** Refreshes views in one commit, by a method of DBMS_MVIEW. */
+    public void refresh(Set<Long> tableIds, char method, Execution execution) {
+        Refresher.Request request = ViewStatements.requestOf(method);
+        new ViewStatements(this).refresh(tableIds, id -> request, execution);
     }
 
     /** Empty if its query is no longer valid. */

@@ -96,7 +96,7 @@ final class ViewStatements {
                 execution);
     }
 
-    private static void create(ViewStatement.Create create, Execution execution) {
+    static void create(ViewStatement.Create create, Execution execution) {
         TableDefinition table = create.table();
         MaterializedView view = create.view();
         Change put = new ObjectChange.PutObject(view, false);
@@ -188,8 +188,7 @@ final class ViewStatements {
                 execution);
     }
 
-    private void refresh(
-            Set<Long> tableIds, Function<Long, Refresher.@Nullable Request> requests, Execution execution) {
+    void refresh(Set<Long> tableIds, Function<Long, Refresher.@Nullable Request> requests, Execution execution) {
         execution.transaction().commit();
         commit(
                 execution,
@@ -219,7 +218,7 @@ final class ViewStatements {
                 || execution.rights().has(SystemPrivilege.ALTER_ANY_MATERIALIZED_VIEW);
     }
 
-    private static Refresher.Request requestOf(char method) {
+    static Refresher.Request requestOf(char method) {
         return switch (Character.toUpperCase(method)) {
             case 'C', 'A' -> Refresher.Request.COMPLETE;
             case 'F' -> Refresher.Request.FAST;
