@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>libs/api</module>
     <module>libs/model</module>
     <module>libs/arrow</module>
     <module>libs/spatial</module>
@@ -72,6 +73,11 @@
         <version>${arrow.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.granary</groupId>
+        <artifactId>granary-api</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.granary</groupId>

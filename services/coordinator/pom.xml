@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.granary</groupId>
+      <artifactId>granary-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.granary</groupId>
       <artifactId>granary-protocol</artifactId>
     </dependency>
     <dependency>

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModuleRulesTest {
-    private static final String[] LIBS = packages("model", "arrow", "spatial", "protocol", "sql", "engine");
+    private static final String[] LIBS = packages("api", "model", "arrow", "spatial", "protocol", "sql", "engine");
     private static final String[] SERVICES = packages("catalog", "cell", "coordinator", "backup");
 
     private static JavaClasses product;

@@ -47,6 +47,8 @@ import dev.granary.coordinator.rest.StagingEndpoint;
 import dev.granary.coordinator.rest.StatementMetrics;
 import dev.granary.coordinator.rest.StorageEndpoint;
 import dev.granary.coordinator.retry.Retries;
+import dev.granary.coordinator.routine.InstalledJars;
+import dev.granary.coordinator.routine.TableFunctions;
 import dev.granary.coordinator.schema.IndexFilters;
 import dev.granary.coordinator.schema.SchemaStatements;
 import dev.granary.coordinator.sequence.Sequences;
@@ -89,6 +91,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -212,9 +215,14 @@ public final class Coordinator implements AutoCloseable {
                 .register(meters);
 
         stagingArea = new StagingArea(sessions, statements, writePath, settings.maxStagedBytes());
-        new ExternalTables(
-                        new AllowedFolders(settings.files(), settings.data()), stagingArea, writePath.staging(), engine)
+        AllowedFolders allowed = new AllowedFolders(settings.files(), settings.data());
+        Path functions =
+                Objects.requireNonNullElse(security.functions(), settings.data().resolve("functions"));
+        new TableFunctions(
+                        new InstalledJars(allowed.requireOutOfReach(functions)),
+                        new TempFolder(folder.resolve("functions"), encrypts))
                 .addTo(features);
+        new ExternalTables(allowed, stagingArea, writePath.staging(), engine).addTo(features);
 
         served = new RestartWait(settings.restartWait());
         if (!settings.restartWait().isZero()) {

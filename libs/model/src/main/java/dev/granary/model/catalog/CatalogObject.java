@@ -6,6 +6,7 @@ public sealed interface CatalogObject
                 ApplicationContext,
                 Cube,
                 DatabaseLink,
+                DeclaredFunction,
                 Dimension,
                 Directory,
                 ExternalTable,

@@ -117,6 +117,10 @@ public enum ErrorCode {
     CANNOT_TRAIN(40104, Fault.USER),
     WRONG_KIND_OF_MODEL(40290, Fault.USER),
 
+    // Table functions
+    FUNCTION_NOT_INSTALLED(29540, Fault.USER),
+    FUNCTION_FAILED(29532, Fault.USER),
+
     // DBMS_METADATA
     OBJECT_NOT_FOUND(31603, Fault.USER),
 

@@ -11,5 +11,6 @@ public enum ObjectPrivilege {
     ALTER,
     INDEX,
     REFERENCES,
-    FLASHBACK
+    FLASHBACK,
+    EXECUTE
 }

@@ -7,6 +7,7 @@ import static dev.granary.model.security.ObjectPrivilege.WRITE;
 
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
+import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
@@ -33,6 +34,7 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
         VIEW,
         SEQUENCE,
         MINING_MODEL,
+        FUNCTION,
         DIRECTORY
     }
 
@@ -57,6 +59,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     private static Kind kindOf(CatalogObject object) {
         if (object instanceof MiningModel) {
             return Kind.MINING_MODEL;
+        } else if (object instanceof DeclaredFunction) {
+            return Kind.FUNCTION;
         }
         return object instanceof Sequence ? Kind.SEQUENCE : object instanceof View ? Kind.VIEW : Kind.TABLE;
     }
@@ -80,9 +84,10 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     /** The privileges that can be granted on it. */
     public Set<ObjectPrivilege> privileges() {
         return switch (kind) {
-            case TABLE -> EnumSet.complementOf(EnumSet.of(WRITE));
+            case TABLE -> EnumSet.complementOf(EnumSet.of(WRITE, ObjectPrivilege.EXECUTE));
             case VIEW ->
                 EnumSet.of(SELECT, READ, ObjectPrivilege.INSERT, ObjectPrivilege.UPDATE, ObjectPrivilege.DELETE);
+            case FUNCTION -> EnumSet.of(ObjectPrivilege.EXECUTE);
             case SEQUENCE -> EnumSet.of(SELECT, ALTER);
             case MINING_MODEL -> EnumSet.of(SELECT);
             case DIRECTORY -> EnumSet.of(READ, WRITE);
@@ -100,6 +105,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
             return Set.of(SystemPrivilege.CREATE_ANY_DIRECTORY);
         } else if (kind == Kind.MINING_MODEL) {
             return Set.of(SystemPrivilege.SELECT_ANY_MINING_MODEL);
+        } else if (kind == Kind.FUNCTION) {
+            return Set.of(SystemPrivilege.ALTER_SYSTEM);
         } else if (kind == Kind.SEQUENCE) {
             return Set.of(
                     privilege == SELECT ? SystemPrivilege.SELECT_ANY_SEQUENCE : SystemPrivilege.ALTER_ANY_SEQUENCE);
@@ -112,7 +119,7 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
             case ALTER -> Set.of(SystemPrivilege.ALTER_ANY_TABLE);
             case INDEX -> Set.of(SystemPrivilege.CREATE_ANY_INDEX);
             case FLASHBACK -> Set.of(SystemPrivilege.FLASHBACK_ANY_TABLE);
-            case REFERENCES, WRITE -> Set.of();
+            case REFERENCES, WRITE, EXECUTE -> Set.of();
         };
     }
 

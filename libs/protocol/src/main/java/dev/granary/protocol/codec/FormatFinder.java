@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import dev.granary.model.catalog.Account;
 import dev.granary.model.catalog.ApplicationContext;
 import dev.granary.model.catalog.Cube;
+import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.MiningModel;
@@ -19,6 +20,7 @@ import dev.granary.model.encryption.SealedText;
 import dev.granary.model.redo.AccountChange;
 import dev.granary.model.redo.GrantChange;
 import dev.granary.model.redo.ReplaceKeys;
+import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.segment.Box;
 import dev.granary.model.segment.BoxedColumns;
@@ -49,7 +51,7 @@ final class FormatFinder extends JsonGeneratorDelegate {
             TablePolicies.class);
 
     private static final List<Class<?>> SINCE_FORMAT_3 =
-            List.of(Box.class, BoxedColumns.class, Cube.class, MiningModel.class);
+            List.of(Box.class, BoxedColumns.class, Cube.class, DeclaredFunction.class, MiningModel.class);
 
     private static final Set<SystemPrivilege> PRIVILEGES_SINCE_FORMAT_3 = EnumSet.of(
             SystemPrivilege.CREATE_MINING_MODEL,
@@ -98,7 +100,10 @@ final class FormatFinder extends JsonGeneratorDelegate {
     }
 
     private static boolean namesNewPrivilege(Object value) {
-        return (value instanceof GrantChange.SetPrivilege grant
+        return (value instanceof ObjectGrants.Grant given && given.privilege() == ObjectPrivilege.EXECUTE)
+                || (value instanceof GrantChange.RevokeObject revoke
+                        && revoke.privileges().contains(ObjectPrivilege.EXECUTE))
+                || (value instanceof GrantChange.SetPrivilege grant
                         && PRIVILEGES_SINCE_FORMAT_3.contains(grant.privilege()))
                 || (value instanceof Grantee grantee
                         && !Collections.disjoint(grantee.privileges().keySet(), PRIVILEGES_SINCE_FORMAT_3));

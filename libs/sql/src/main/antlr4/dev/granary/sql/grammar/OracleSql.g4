@@ -3,7 +3,7 @@ grammar OracleSql;
 options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
-import Spatial, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
+import Spatial, Routines, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
     Security, Encryption, Workload, Mining, Cubes, Tokens;
 
 singleStatement : statement EOF ;
@@ -42,6 +42,7 @@ statement
     | viewStatement                                                                             # defineView
     | cubeStatement                                                                             # defineCube
     | securityStatement                                                                         # secure
+    | functionStatement                                                                         # defineFunction
     | keyStatement                                                                              # setKey
     | workloadStatement                                                                         # manageWorkload
     ;
@@ -98,7 +99,7 @@ tableReference
     | LATERAL? '(' query ')' tableAlias?                        # derivedTable
     | cubeSource tableAlias?                                    # cubeRows
     | '(' joinedTable ')'                                       # nestedJoin
-    | TABLE '(' qualifiedName ('(' ')')? ')' tableAlias?        # tableFunction
+    | TABLE '(' qualifiedName ('(' (tableArgument (',' tableArgument)*)? ')')? ')' tableAlias?   # tableFunction
     ;
 tableName : qualifiedName ;
 asOf : AS OF (SCN | TIMESTAMP) value ;
@@ -173,7 +174,7 @@ nonReserved
     | YEAR | ZONE | OF | SCN | ANALYZE
     | cubeWord
     | miningWord
-    | spatialWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
+    | spatialWord | routineWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
     | workloadWord
     ;

@@ -201,7 +201,7 @@ final class FromBinder {
         } else if (reference instanceof NamedTableContext named) {
             relation = new TableResolver(binding).resolve(named, visible);
         } else {
-            relation = new TableResolver(binding).resolve((TableFunctionContext) reference);
+            relation = new TableResolver(binding).resolve((TableFunctionContext) reference, visible);
         }
         TableAliasContext alias = reference.getRuleContext(TableAliasContext.class, 0);
         return alias == null ? relation : relation.calledBy(null, Syntax.name(alias.aliasName()));

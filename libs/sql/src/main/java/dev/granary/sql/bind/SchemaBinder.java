@@ -2,6 +2,7 @@ package dev.granary.sql.bind;
 
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.CatalogObject.Namespace;
+import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectGrants;
@@ -96,6 +97,8 @@ final class SchemaBinder extends OracleSqlBaseVisitor<Statement> {
             renamed = model.named(to);
         } else if (object instanceof View view) {
             renamed = view.with(to, view.comments());
+        } else if (object instanceof DeclaredFunction function) {
+            renamed = function.named(to);
         } else if (object instanceof ExternalTable table) {
             renamed = table.with(to, table.columns());
         } else {

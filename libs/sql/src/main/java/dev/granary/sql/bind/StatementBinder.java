@@ -33,6 +33,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineExternalContext;
+import dev.granary.sql.grammar.OracleSqlParser.DefineFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineTablespaceContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineViewContext;
@@ -378,6 +379,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitDefineTablespace(DefineTablespaceContext node) {
         return node.tablespaceStatement().accept(new TablespaceBinder(snapshot));
+    }
+
+    @Override
+    public Statement visitDefineFunction(DefineFunctionContext node) {
+        return node.functionStatement().accept(new TableFunctionBinder(binding));
     }
 
     @Override

@@ -76,6 +76,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateContextContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDirectoryContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateMaskContext;
@@ -99,6 +100,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DropContextContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropDirectoryContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropMaterializedViewContext;
@@ -312,6 +314,10 @@ final class StatementRules {
         rule(
                 AlterSequenceContext.class,
                 node -> granted(nameOf(node.qualifiedName()), ObjectPrivilege.ALTER, ALTER_ANY_SEQUENCE));
+        rule(
+                CreateFunctionContext.class,
+                node -> create(node.qualifiedName(), SystemPrivilege.ALTER_SYSTEM, SystemPrivilege.ALTER_SYSTEM));
+        rule(DropFunctionContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.ALTER_SYSTEM));
         rule(DropSequenceContext.class, node -> owned(node.qualifiedName(), DROP_ANY_SEQUENCE));
         rule(CreateSynonymContext.class, node -> {
             if (node.PUBLIC() != null) {

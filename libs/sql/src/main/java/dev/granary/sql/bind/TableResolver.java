@@ -201,9 +201,14 @@ final class TableResolver {
         return relation.calledBy(called.schema(), called.name());
     }
 
-    Relation resolve(TableFunctionContext function) {
-        if (!Syntax.names(function.qualifiedName().identifier()).equals(List.of("DBMS_XPLAN", "DISPLAY"))) {
-            throw Syntax.unsupported(function, "A table function other than DBMS_XPLAN.DISPLAY");
+    Relation resolve(TableFunctionContext function, Surroundings surroundings) {
+        List<String> name = Syntax.names(function.qualifiedName().identifier());
+        if (name.size() > 1 && name.get(0).equals(Securable.SYS)) {
+            throw Syntax.unsupported(function, "TABLE(" + String.join(".", name) + ")");
+        } else if (!name.equals(List.of("DBMS_XPLAN", "DISPLAY"))) {
+            return new TableFunctionBinder(binding).call(function, surroundings);
+        } else if (!function.tableArgument().isEmpty()) {
+            throw Syntax.unsupported(function, "DBMS_XPLAN.DISPLAY with arguments");
         }
         List<String> lines = binding.environment.settings().lastPlan();
         if (lines.isEmpty()) {

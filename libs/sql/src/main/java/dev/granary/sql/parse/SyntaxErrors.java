@@ -24,7 +24,7 @@ final class SyntaxErrors {
             + "|SHOW|SET TRANSACTION|ALTER SESSION (ENABLE|DISABLE|FORCE)"
             + "|ALTER (TABLE|INDEX|SYSTEM|ROLE)"
             + "|(CREATE|DROP) (OR REPLACE )?((TEMPORARY|UNDO) TABLESPACE|PROFILE"
-            + "|PROCEDURE|FUNCTION|PACKAGE|TRIGGER|GLOBAL TEMPORARY))\\b");
+            + "|PROCEDURE|PACKAGE|TRIGGER|GLOBAL TEMPORARY))\\b");
 
     private static final Pattern MISSING_CLAUSE = Pattern.compile("\\b(MATCH_RECOGNIZE|VERSIONS BETWEEN"
             + "|FOR UPDATE|ORGANIZATION(?= (INDEX|HEAP))|RETURNING"
@@ -32,7 +32,6 @@ final class SyntaxErrors {
             + "|GENERATED(?= (ALWAYS|BY)))(?= |$)");
 
     private static final Pattern PACKAGED_CALL = Pattern.compile("[\\w$#]+ \\. [\\w$#]+ \\(");
-    private static final Pattern TABLE_FUNCTION = Pattern.compile("\\bTABLE \\( ((\\S+ \\. )?\\S+) \\($");
 
     private SyntaxErrors() {}
 
@@ -58,7 +57,12 @@ final class SyntaxErrors {
             return Syntax.error(
                     token, ErrorCode.NOT_SUPPORTED, "A database link can only be read, as table@link in FROM");
         }
-        if (words(tokens, 0, 1).equals("LOCK")) {
+        if (words(tokens, 0, 4).matches("CREATE (OR REPLACE )?FUNCTION\\b.*")) {
+            return Syntax.error(
+                    token,
+                    ErrorCode.NOT_SUPPORTED,
+                    "There is no PL/SQL; write CREATE FUNCTION name (parameters) RETURN TABLE (columns) AS LANGUAGE JAVA NAME 'class'");
+        } else if (words(tokens, 0, 1).equals("LOCK")) {
             return Syntax.error(
                     token,
                     ErrorCode.NOT_SUPPORTED,
@@ -74,11 +78,7 @@ final class SyntaxErrors {
             return Syntax.error(token, ErrorCode.NOT_SUPPORTED, clause.group() + " is not supported");
         }
         int at = token.getTokenIndex();
-        Matcher tableFunction = TABLE_FUNCTION.matcher(words(tokens, at - 6, at));
-        if (tableFunction.find()) {
-            String name = tableFunction.group(1).replace(" ", "");
-            return Syntax.error(token, ErrorCode.NOT_SUPPORTED, "TABLE(" + name + ") with arguments is not supported");
-        } else if (PACKAGED_CALL.matcher(words(tokens, at - 3, at + 1)).matches()) {
+        if (PACKAGED_CALL.matcher(words(tokens, at - 3, at + 1)).matches()) {
             return Syntax.error(
                     tokens.get(at - 3),
                     ErrorCode.INVALID_IDENTIFIER,

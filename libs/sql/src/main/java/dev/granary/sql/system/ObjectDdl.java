@@ -2,6 +2,7 @@ package dev.granary.sql.system;
 
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.DatabaseLink;
+import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.catalog.MiningModel;
@@ -18,6 +19,7 @@ import dev.granary.sql.cube.CubeText;
 import dev.granary.sql.mining.Findings;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -39,7 +41,8 @@ public final class ObjectDdl {
             "SYNONYM",
             "TABLESPACE",
             "DIRECTORY",
-            "DB_LINK");
+            "DB_LINK",
+            "FUNCTION");
     public static final List<String> DEPENDENT_TYPES = List.of("INDEX", "COMMENT", "CONSTRAINT", "REF_CONSTRAINT");
 
     /** The schema is empty for what has no owner. */
@@ -83,6 +86,7 @@ public final class ObjectDdl {
                         of("CUBE", CubeViews.shown(facts), cube -> CubeText.ddl(cube, facts.snapshot())),
                         of("SEQUENCE", facts.relations(Sequence.class), ObjectDdl::sequence),
                         of("MINING_MODEL", facts.relations(MiningModel.class), model -> new Findings(model).ddl()),
+                        of("FUNCTION", facts.relations(DeclaredFunction.class), ObjectDdl::function),
                         of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
                         of("TABLESPACE", Tablespaces.all(facts.snapshot()), ObjectDdl::tablespace),
                         of("DIRECTORY", facts.directories(), ObjectDdl::directory),
@@ -171,6 +175,21 @@ public final class ObjectDdl {
                 + " INCREMENT BY " + Spelling.plain(sequence.increment()) + " START WITH " + Spelling.plain(start)
                 + (sequence.cache() == 0 ? " NOCACHE" : " CACHE " + sequence.cache())
                 + (sequence.order() ? " ORDER" : " NOORDER") + (sequence.cycle() ? " CYCLE" : " NOCYCLE");
+    }
+
+    private static String function(DeclaredFunction function) {
+        return "CREATE OR REPLACE FUNCTION " + Spelling.quoted(function.name()) + fields(function.parameters())
+                + "\n  RETURN TABLE" + fields(function.columns()) + "\n  AS LANGUAGE JAVA NAME '" + function.className()
+                + "'";
+    }
+
+    private static String fields(List<DeclaredFunction.Field> fields) {
+        return fields.isEmpty()
+                ? ""
+                : fields.stream()
+                        .map(field ->
+                                Spelling.quoted(field.name()) + " " + Objects.toString(field.type(), "SYS_REFCURSOR"))
+                        .collect(Collectors.joining(", ", " (", ")"));
     }
 
     private static String synonym(Synonym synonym) {

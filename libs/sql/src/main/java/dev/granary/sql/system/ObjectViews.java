@@ -1,6 +1,7 @@
 package dev.granary.sql.system;
 
 import dev.granary.model.catalog.DatabaseLink;
+import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.catalog.MiningModel;
@@ -97,6 +98,8 @@ final class ObjectViews {
                         facts.dimensions().map(dimension -> new Listed(dimension.name(), null, "DIMENSION")),
                         facts.relations(Sequence.class).map(sequence -> new Listed(sequence.name(), null, "SEQUENCE")),
                         facts.relations(MiningModel.class).map(model -> new Listed(model.name(), null, "MINING MODEL")),
+                        facts.relations(DeclaredFunction.class)
+                                .map(function -> new Listed(function.name(), null, "FUNCTION")),
                         facts.relations(Synonym.class).map(synonym -> new Listed(synonym.name(), null, "SYNONYM")),
                         facts.links().map(link -> new Listed(link.name(), null, "DATABASE LINK")),
                         facts.directories()

@@ -5,6 +5,7 @@ import dev.granary.coordinator.link.AllowedHosts;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.encryption.KeyFile;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param passwordRounds the cost of the hashes that are made from now on
  * @param unprotect a schema whose protection ends when the coordinator starts
+ * @param functions the folder of the jars of table functions, if it is not the usual one
  */
 public record SecuritySettings(
         IdentityProvider.@Nullable Settings provider,
         AllowedHosts linkHosts,
         int passwordRounds,
         @Nullable String unprotect,
-        KeyFile keyFile) {
+        KeyFile keyFile,
+        @Nullable Path functions) {
     public static SecuritySettings of(Function<String, Optional<String>> settings) {
         return new SecuritySettings(
                 settings.apply("granary.oidc.issuer")
@@ -41,7 +44,8 @@ public record SecuritySettings(
                         .map(SecuritySettings::rounds)
                         .orElse(Passwords.ROUNDS),
                 settings.apply("granary.unprotect-schema").orElse(null),
-                KeyFile.of(settings));
+                KeyFile.of(settings),
+                settings.apply("granary.functions").map(Path::of).orElse(null));
     }
 
     private static int rounds(String text) {

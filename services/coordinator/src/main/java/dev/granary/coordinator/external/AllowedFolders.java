@@ -36,16 +36,39 @@ public final class AllowedFolders {
             Path realRoot = real(root);
             Path realData = real(data.toAbsolutePath());
             Path folder = real(root.resolve(directory.path()).normalize());
-            boolean rootIsInData = realRoot.startsWith(realData) && !realRoot.equals(realData);
+
             if (!folder.startsWith(realRoot)) {
                 throw refused(directory, "is not under " + root + ", the server's folder for files");
-            } else if (folder.startsWith(realData) && !rootIsInData) {
+            } else if (folder.startsWith(realData) && !isInData(realRoot, realData)) {
                 throw refused(directory, "is in the warehouse's own data folder");
             }
             return folder;
         } catch (IOException | InvalidPathException unusable) {
             throw refused(directory, "is not one that the server can follow");
         }
+    }
+
+    /** Whoever may write to a directory must not be able to install code. */
+    public Path requireOutOfReach(Path functions) {
+        try {
+            Path real = real(functions.toAbsolutePath());
+            Path realData = real(data.toAbsolutePath());
+            if (root != null
+                    && real.startsWith(real(root))
+                    && (!real.startsWith(realData) || isInData(real(root), realData))) {
+                throw new GranaryException(
+                        ErrorCode.INVALID_CONFIGURATION,
+                        "The folder of functions, " + functions + ", must not lie under that of files");
+            }
+            return functions;
+        } catch (IOException unusable) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_CONFIGURATION, "Cannot follow the path " + functions, unusable);
+        }
+    }
+
+    private static boolean isInData(Path realRoot, Path realData) {
+        return realRoot.startsWith(realData) && !realRoot.equals(realData);
     }
 
     /** Follows the links in as much of the path as exists. */

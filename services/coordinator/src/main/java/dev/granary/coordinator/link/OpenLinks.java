@@ -3,10 +3,11 @@ package dev.granary.coordinator.link;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.query.SuppliedRows;
 import dev.granary.coordinator.statement.Execution;
+import dev.granary.coordinator.system.CursorRows;
 import dev.granary.coordinator.system.DatumBatches;
+import dev.granary.coordinator.system.RowSpool;
 import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.ObjectName;
-import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.security.BuiltIn;
@@ -21,10 +22,10 @@ import dev.granary.sql.link.RemoteTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import java.util.stream.Stream;
 
 /** The links that one statement uses. Each is opened on first use. */
 public final class OpenLinks implements RemoteTable.Finder {
@@ -34,14 +35,6 @@ public final class OpenLinks implements RemoteTable.Finder {
     private final AllowedHosts hosts;
     private final TempFolder tempFolder;
     private final Map<DatabaseLink, Source> sources = new HashMap<>();
-
-    private record Rows(List<String> names, List<Width> widths, Supplier<DatumBatches.Cursor> cursor)
-            implements SuppliedRows {
-        @Override
-        public ArrowReader open(BufferAllocator allocator, Cancellation cancellation) {
-            return new DatumBatches(allocator, names, widths, cursor.get());
-        }
-    }
 
     OpenLinks(Function<DatabaseLink, Source> opener, AllowedHosts hosts, TempFolder tempFolder) {
         this.hosts = hosts;
@@ -84,12 +77,13 @@ public final class OpenLinks implements RemoteTable.Finder {
             };
         };
         if (execution.isOnlyPlanned() || types.stream().noneMatch(SqlType::isBareNumber)) {
-            return new Rows(names, List.of(widths), checked);
+            return new CursorRows(names, List.of(widths), checked);
         }
         RowSpool spool = new RowSpool(tempFolder, types);
         execution.closeAtEnd(spool::close);
-        spool.fill(checked.get());
-        return new Rows(names, List.of(widths), spool::open);
+        spool.fill(sink ->
+                Stream.generate(checked.get()::next).takeWhile(Objects::nonNull).forEach(sink));
+        return new CursorRows(names, List.of(widths), spool::open);
     }
 
     /** Returns a width that holds the value, or refuses one that cannot be held exactly. */

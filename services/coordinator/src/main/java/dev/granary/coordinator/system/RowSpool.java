@@ -1,7 +1,6 @@
-package dev.granary.coordinator.link;
+package dev.granary.coordinator.system;
 
 import dev.granary.coordinator.load.stage.TempFolder;
-import dev.granary.coordinator.system.DatumBatches;
 import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import java.io.BufferedInputStream;
@@ -20,10 +19,11 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in a temporary file, for when their widths are known only after the last of them. */
-final class RowSpool implements AutoCloseable {
+public final class RowSpool implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final TempFolder folder;
@@ -31,7 +31,7 @@ final class RowSpool implements AutoCloseable {
     private final List<SqlType> types;
     private long rows;
 
-    RowSpool(TempFolder folder, List<SqlType> types) {
+    public RowSpool(TempFolder folder, List<SqlType> types) {
         this.types = types;
         this.folder = folder;
         try {
@@ -41,21 +41,28 @@ final class RowSpool implements AutoCloseable {
         }
     }
 
-    void fill(DatumBatches.Cursor source) {
+    /** The source gives each of its rows to a consumer. */
+    public void fill(Consumer<Consumer<Datum[]>> source) {
         try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(
                 Channels.newOutputStream(folder.open(file, StandardOpenOption.WRITE)), BUFFER_BYTES))) {
-            for (Datum[] row = source.next(); row != null; row = source.next()) {
-                for (Datum value : row) {
-                    write(out, value);
-                }
-                rows++;
-            }
+            source.accept(row -> append(out, row));
         } catch (IOException failure) {
             throw TempFolder.failure(failure);
         }
     }
 
-    DatumBatches.Cursor open() {
+    private void append(DataOutputStream out, Datum[] row) {
+        try {
+            for (Datum value : row) {
+                write(out, value);
+            }
+            rows++;
+        } catch (IOException failure) {
+            throw TempFolder.failure(failure);
+        }
+    }
+
+    public DatumBatches.Cursor open() {
         try {
             return new Reader(new DataInputStream(
                     new BufferedInputStream(Channels.newInputStream(folder.open(file)), BUFFER_BYTES)));
