@@ -269,6 +269,13 @@ CREATE CUBE x ON sale DIMENSION a JOIN shop ON id = shop HIERARCHY (city) DIMENS
 CREATE CUBE x ON sale DIMENSION d HIERARCHY (cust) MEASURES (COUNT(*) n) STORE 51 VIEWS;
 =! INVALID_DEFINITION
 
+-- Sizes are counted, so of three dimensions that go together only the combination of all is stored. The ids save nothing.
+CREATE TABLE alike AS SELECT LEVEL id, MOD(LEVEL, 20) a, MOD(LEVEL, 20) + 1 b, MOD(LEVEL, 20) + 2 c FROM dual CONNECT BY LEVEL <= 20000;
+CREATE CUBE few ON alike DIMENSION a HIERARCHY (a) DIMENSION b HIERARCHY (b) DIMENSION c HIERARCHY (c) DIMENSION id HIERARCHY (id) MEASURES (COUNT(*) n);
+SELECT levels, num_rows FROM user_cube_views WHERE cube_name = 'FEW';
+=> A, B, C | 20
+DROP CUBE few;
+
 -- Odd names stay names, and the new words still are names.
 CREATE TABLE forecast (season NUMBER, "it's %s" NUMBER, views NUMBER);
 INSERT INTO forecast VALUES (1, 2, 3);

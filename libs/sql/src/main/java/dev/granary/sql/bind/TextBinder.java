@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
 
 /** The binder as a feature uses it that says what it means in SQL of its own. */
 public final class TextBinder {
@@ -86,6 +87,12 @@ public final class TextBinder {
         } catch (GranaryException failure) {
             throw new GranaryException(failure.code(), failure.getMessage(), failure.getCause());
         }
+    }
+
+    /** Whether two values are equal or both NULL, as a condition that a join can hash. */
+    public RexNode same(RexNode left, RexNode right) {
+        List<RexNode> pair = binding.comparisons.comparable(List.of(left, right));
+        return Compose.same(pair.get(0), pair.get(1));
     }
 
     /** What some rows depend on besides their tables, if anything. */

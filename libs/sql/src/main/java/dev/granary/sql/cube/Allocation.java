@@ -1,10 +1,10 @@
 package dev.granary.sql.cube;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.Iterables;
 import dev.granary.model.catalog.Cube;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.bind.TextBinder;
 import dev.granary.sql.bind.TextBinder.Bound;
 import dev.granary.sql.grammar.OracleSqlParser.AllocationContext;
@@ -13,6 +13,9 @@ import dev.granary.sql.parse.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rex.RexNode;
 
 /**
  * CUBE_ALLOCATE: divides amounts among the cells below their members. It is the running total that is rounded, in the
@@ -23,19 +26,18 @@ final class Allocation {
     private static final int MAX_DECIMALS = 9;
 
     private static final String SQL = """
-            WITH wholes AS (SELECT %2$s SUM(CAST(amount AS NUMBER)) whole FROM given %3$s),
-            weighed AS (SELECT %4$s, whole, %5$s weight FROM wholes LEFT JOIN (%6$s) ON %7$s),
+            WITH weighed AS (SELECT %1$s, whole, %2$s weight FROM matched),
             counted AS (
-                SELECT %2$s %1$s, whole, ROW_NUMBER() OVER (%8$s ORDER BY %1$s) place, COUNT(*) OVER (%8$s) places,
-                    SUM(weight) OVER (%8$s ORDER BY %1$s ROWS UNBOUNDED PRECEDING) reached, SUM(weight) OVER (%8$s) total
+                SELECT %3$s, whole, ROW_NUMBER() OVER (%5$s ORDER BY %4$s) place, COUNT(*) OVER (%5$s) places,
+                    SUM(weight) OVER (%5$s ORDER BY %4$s ROWS UNBOUNDED PRECEDING) reached, SUM(weight) OVER (%5$s) total
                 FROM weighed),
             rounded AS (
-                SELECT %2$s %1$s, place,
+                SELECT %3$s, place,
                     CASE WHEN place = places OR (reached = total AND total > 0) THEN whole
-                        WHEN total = 0 THEN ROUND(place / places * whole, %9$d)
-                        ELSE ROUND(reached / total * whole, %9$d) END upto
+                        WHEN total = 0 THEN ROUND(place / places * whole, %6$d)
+                        ELSE ROUND(reached / total * whole, %6$d) END upto
                 FROM counted)
-            SELECT %1$s, upto - LAG(upto, 1, 0) OVER (%8$s ORDER BY place) FROM rounded""";
+            SELECT %4$s, upto - LAG(upto, 1, 0) OVER (%5$s ORDER BY place) FROM rounded""";
 
     private Allocation() {}
 
@@ -57,30 +59,38 @@ final class Allocation {
                         ? "COALESCE(%1$s, %2$s) %1$s".formatted(grain.columnOf(level), keys.get(members.indexOf(level)))
                         : grain.columnOf(level))
                 .toList();
-        String matches = IntStream.range(0, keys.size())
-                .mapToObj(i -> " AND (%1$s = %2$s OR (%1$s IS NULL AND %2$s IS NULL))"
-                        .formatted(keys.get(i), grain.columnOf(members.get(i))))
-                .collect(joining("", "1 = 1", ""));
+        Bound wholes = binder.query(
+                "SELECT " + String.join(", ", FlatQuery.concat(keys, List.of("SUM(CAST(amount AS NUMBER)) whole")))
+                        + " FROM given" + CubeText.clause("GROUP BY", keys),
+                Map.of("GIVEN", new Bound(given.rel(), FlatQuery.concat(keys, List.of("AMOUNT")))));
+        List<String> basis = node.basis == null
+                ? List.of()
+                : List.of(CubeSources.measure(cube, node.basis).sql());
+        Bound cells = CubeSources.whileValid(cube, () -> binder.query(grain.cells(basis), Map.of()));
         String sql = SQL.formatted(
-                String.join(", ", grain.columns()),
-                keys.stream().map(key -> key + ", ").collect(joining()),
-                CubeText.clause("GROUP BY", keys),
                 String.join(", ", FlatQuery.concat(keys, levels)),
-                node.basis == null ? "1" : "GREATEST(NVL(CAST(A0 AS NUMBER), 0), 0)",
-                grain.cells(
-                        node.basis == null
-                                ? List.of()
-                                : List.of(CubeSources.measure(cube, node.basis).sql())),
-                matches,
+                basis.isEmpty() ? "1" : "GREATEST(NVL(CAST(A0 AS NUMBER), 0), 0)",
+                String.join(", ", FlatQuery.concat(keys, grain.columns())),
+                String.join(", ", grain.columns()),
                 CubeText.clause("PARTITION BY", keys),
                 node.DECIMALS() == null
                         ? USUAL_DECIMALS
                         : Syntax.integer(node.NUMBER_LITERAL().getSymbol(), 0, MAX_DECIMALS, "DECIMALS"));
-        Bound renamed = new Bound(given.rel(), FlatQuery.concat(keys, List.of("AMOUNT")));
+        Bound matched =
+                matched(wholes, cells, members.stream().map(grain::columnOf).toList(), binder);
         return new Bound(
-                CubeSources.whileValid(cube, () -> binder.query(sql, Map.of("GIVEN", renamed)))
-                        .rel(),
-                FlatQuery.concat(grain.names(), List.of(amount)));
+                binder.query(sql, Map.of("MATCHED", matched)).rel(), FlatQuery.concat(grain.names(), List.of(amount)));
+    }
+
+    /** An outer join on the wholes' first columns. SQL has no quick way to say that NULL matches NULL. */
+    private static Bound matched(Bound wholes, Bound cells, List<String> columns, TextBinder binder) {
+        RelNode both = Relations.join(wholes.rel(), cells.rel(), JoinRelType.LEFT, List.of());
+        List<String> names = FlatQuery.concat(wholes.names(), cells.names());
+        List<RexNode> conditions = IntStream.range(0, columns.size())
+                .mapToObj(i -> binder.same(
+                        Expressions.column(both, i), Expressions.column(both, names.indexOf(columns.get(i)))))
+                .toList();
+        return new Bound(Relations.join(wholes.rel(), cells.rel(), JoinRelType.LEFT, conditions), names);
     }
 
     private static Grain grainOf(Cube cube, List<String> members, AllocationContext node) {

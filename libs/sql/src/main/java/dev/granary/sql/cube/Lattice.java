@@ -27,7 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Every combination of a cube's levels, and the SQL that counts or stores one. A combination is a depth for each {@link Axis}. */
@@ -36,8 +36,7 @@ public final class Lattice {
 
     private final Cube cube;
     private final List<Axis> axes;
-    private final List<QueryPlan> memberCounts;
-    private final QueryPlan cellCount;
+    private final TextBinder owner;
 
     Lattice(Cube cube, TextBinder owner) {
         cube.tables()
@@ -47,6 +46,7 @@ public final class Lattice {
                     throw new GranaryException(ErrorCode.TABLE_NOT_FOUND, "Table " + table.name() + " does not exist");
                 });
         this.cube = cube;
+        this.owner = owner;
         this.axes = cube.dimensions().stream()
                 .map(dimension -> new Axis(cube, dimension, owner))
                 .toList();
@@ -57,19 +57,15 @@ public final class Lattice {
                     "A cube may have at most %d combinations of levels, and this has %d"
                             .formatted(MAX_COMBINATIONS, combinations));
         }
-        Function<String, QueryPlan> plan =
-                sql -> new QueryPlan(owner.query(sql, Map.of()).rel(), List.of());
-        this.memberCounts = axes.stream().map(this::countingMembers).map(plan).toList();
-        this.cellCount = plan.apply("SELECT COUNT(*) FROM (" + distinctKeys(axes) + ")");
     }
 
     public Cube cube() {
         return cube;
     }
 
-    /** Counts the members of each level, and the cells at the lowest. */
-    public LevelChoice measure(Snapshot snapshot, RewriteContext.Probe probe) {
-        Table facts = snapshot.table(cube.facts().name()).orElseThrow();
+    /** The combinations that are worth storing, by the sizes that the probe finds. */
+    public List<List<Integer>> choose(RewriteContext.Probe probe) {
+        Table facts = owner.snapshot().table(cube.facts().name()).orElseThrow();
         long partitions = facts.definition().partitioning().partitions().stream()
                 .filter(leaf -> !facts.leaf(leaf.leafId()).segments().isEmpty())
                 .map(Partition::partitionName)
@@ -83,7 +79,7 @@ public final class Lattice {
         boolean tracked = false;
         for (int i = 0; i < axes.size(); i++) {
             Axis axis = axes.get(i);
-            List<Long> members = FlatQuery.concat(List.of(1L), numbers(probe.rowsOf(memberCounts.get(i))));
+            List<Long> members = FlatQuery.concat(List.of(1L), numbers(countingMembers(axis), probe));
             // A view with fewer members than there are partitions would read several of those again for a change to
             // one.
             int least = tracked ? 0 : axis.tracking();
@@ -100,18 +96,19 @@ public final class Lattice {
                             .toList(),
                     least));
         }
+        ToLongFunction<List<Integer>> counter =
+                depths -> numbers("SELECT COUNT(*) FROM (SELECT COUNT(*)" + grouping(depths) + ")", probe)
+                        .get(0);
         return new LevelChoice(
-                scales,
-                facts.segments().stream().mapToLong(Segment::liveRows).sum(),
-                numbers(probe.rowsOf(cellCount)).get(0));
+                        scales,
+                        facts.segments().stream().mapToLong(Segment::liveRows).sum(),
+                        counter.applyAsLong(axes.stream().map(Axis::deepest).toList()))
+                .choose(cube.storage().maxViews(), counter);
     }
 
     /** The CREATE MATERIALIZED VIEW that stores a combination. */
     public String viewDdl(ObjectName name, List<Integer> depths, Snapshot snapshot) {
-        Map<String, String> columns = new LinkedHashMap<>();
-        IntStream.range(0, axes.size())
-                .forEach(i -> axes.get(i).groups(depths.get(i)).forEach(columns::putIfAbsent));
-        String grouping = CubeText.clause("GROUP BY", List.copyOf(columns.keySet()));
+        Map<String, String> columns = groups(depths);
         columns.put(MeasureParts.Part.ROWS.sql(), "COUNT");
         for (Measure measure : cube.measures()) {
             for (MeasureParts.Part part : new MeasureParts(measure).parts()) {
@@ -133,11 +130,7 @@ public final class Lattice {
         });
         return "CREATE MATERIALIZED VIEW " + quoted(name) + CubeText.tablespace(cube.storage(), snapshot)
                 + CubeText.refresh(cube.storage()) + " ENABLE QUERY REWRITE AS SELECT " + String.join(", ", items)
-                + " FROM " + CubeText.table(cube.facts())
-                + CubeText.joins(IntStream.range(0, axes.size())
-                        .boxed()
-                        .flatMap(i -> axes.get(i).joins(depths.get(i))))
-                + grouping;
+                + grouping(depths);
     }
 
     /** The lowest level of each dimension that a combination has. */
@@ -150,7 +143,10 @@ public final class Lattice {
 
     /** A row for each depth. The facts are read once, for their different keys. */
     private String countingMembers(Axis axis) {
-        return "WITH keys AS (" + distinctKeys(List.of(axis)) + ") "
+        return axis.keyColumns().stream()
+                        .map(Spelling::quoted)
+                        .collect(joining(
+                                ", ", "WITH keys AS (SELECT DISTINCT ", " FROM " + CubeText.table(cube.facts()) + ") "))
                 + IntStream.rangeClosed(1, axis.deepest())
                         .mapToObj(depth -> "SELECT COUNT(*), %d FROM (SELECT 1 FROM keys %s%s%s)"
                                 .formatted(
@@ -164,16 +160,25 @@ public final class Lattice {
                 + " ORDER BY 2";
     }
 
-    private String distinctKeys(List<Axis> some) {
-        return some.stream()
-                .flatMap(axis -> axis.keyColumns().stream())
-                .distinct()
-                .map(Spelling::quoted)
-                .collect(joining(", ", "SELECT DISTINCT ", " FROM " + CubeText.table(cube.facts())));
+    /** By each expression that a combination groups by, a name for it. */
+    private Map<String, String> groups(List<Integer> depths) {
+        Map<String, String> names = new LinkedHashMap<>();
+        IntStream.range(0, axes.size())
+                .forEach(i -> axes.get(i).groups(depths.get(i)).forEach(names::putIfAbsent));
+        return names;
     }
 
-    private static List<Long> numbers(List<List<Datum>> rows) {
-        return rows.stream()
+    /** A combination's FROM and GROUP BY. */
+    private String grouping(List<Integer> depths) {
+        return " FROM " + CubeText.table(cube.facts())
+                + CubeText.joins(IntStream.range(0, axes.size())
+                        .boxed()
+                        .flatMap(i -> axes.get(i).joins(depths.get(i))))
+                + CubeText.clause("GROUP BY", List.copyOf(groups(depths).keySet()));
+    }
+
+    private List<Long> numbers(String sql, RewriteContext.Probe probe) {
+        return probe.rowsOf(new QueryPlan(owner.query(sql, Map.of()).rel(), List.of())).stream()
                 .map(row -> ((Datum.Decimal) row.get(0)).value().longValueExact())
                 .toList();
     }

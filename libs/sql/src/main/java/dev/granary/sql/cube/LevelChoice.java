@@ -2,18 +2,23 @@ package dev.granary.sql.cube;
 
 import com.google.common.collect.Lists;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
  * Chooses the combinations of levels that are worth storing, one by one, each for the most that it speeds up a query at
  * every combination that it answers. This is the greedy rule of Harinarayan, Rajaraman and Ullman, with ratios for differences.
  */
-public final class LevelChoice {
+final class LevelChoice {
     /** What any query costs, in rows. */
     private static final double OVERHEAD = 100;
+
+    /** Each try counts one combination, which reads the facts. */
+    private static final int TRIES_PER_VIEW = 3;
 
     /** So few facts may be stored again at any level. */
     private static final long FEW_FACTS = 1000;
@@ -39,8 +44,7 @@ public final class LevelChoice {
     private final double[] sizes;
 
     private final double[] costs;
-    private long storedRows;
-    private boolean started;
+    private final Set<Integer> chosen = new LinkedHashSet<>();
 
     /** @param cells how many the lowest combination has */
     LevelChoice(List<Scale> scales, long facts, long cells) {
@@ -71,41 +75,64 @@ public final class LevelChoice {
         sizes[sizes.length - 1] = (double) cells;
     }
 
-    /** The combination to store next, if one is worth it. The lowest comes first, since it answers every query. */
-    public Optional<List<Integer>> next() {
+    /** The combinations to store. The lowest comes first if it is worth it, since it answers every query. */
+    List<List<Integer>> choose(int maxViews, ToLongFunction<List<Integer>> counter) {
         int lowest = sizes.length - 1;
-        if (!started && (facts <= FEW_FACTS || isWorthStoring(lowest))) {
-            return Optional.of(combinations.get(lowest));
+        if (maxViews > 0 && (facts <= FEW_FACTS || isWorthStoring(lowest))) {
+            add(lowest);
         }
+        for (int tries = 0; chosen.size() < maxViews && tries < TRIES_PER_VIEW * maxViews; tries++) {
+            int best = best();
+            if (best < 0) {
+                break;
+            }
+            double rows = (double) counter.applyAsLong(combinations.get(best));
+            forEachAnswered(best, answered -> sizes[answered] = Math.min(sizes[answered], rows));
+            sizes[best] = rows;
+            if (isWorthStoring(best)) {
+                add(best);
+            }
+        }
+        return chosen.stream().map(combinations::get).toList();
+    }
+
+    /** Negative if none is worth storing. */
+    private int best() {
         int best = -1;
         double bestGain = 0;
-        for (int i = lowest; i >= 0; i--) {
+        for (int i = sizes.length - 1; i >= 0; i--) {
             double gain = isWorthStoring(i) ? gainOf(i) : 0;
             if (gain > bestGain) {
                 best = i;
                 bestGain = gain;
             }
         }
-        return best < 0 ? Optional.empty() : Optional.of(combinations.get(best));
+        return best;
     }
 
-    /** Notes how many rows a view came to have. */
-    public void stored(List<Integer> combination, long rows) {
-        started = true;
-        storedRows += rows;
-        int index = combinations.indexOf(combination);
+    /** Where dimensions go together, it may prove hardly larger than some that it answers, which then give way. */
+    private void add(int index) {
         forEachAnswered(index, answered -> {
-            costs[answered] = Math.min(costs[answered], (double) rows);
-            sizes[answered] = Math.min(sizes[answered], (double) rows);
+            if (!saves(sizes[answered], sizes[index])) {
+                chosen.remove(answered);
+            }
         });
-        sizes[index] = (double) rows;
+        chosen.add(index);
+        Arrays.fill(costs, (double) facts);
+        chosen.forEach(view ->
+                forEachAnswered(view, answered -> costs[answered] = Math.min(costs[answered], sizes[view])));
     }
 
     private boolean isWorthStoring(int index) {
-        return (sizes[index] + OVERHEAD) * MIN_GAIN <= costs[index] + OVERHEAD
-                && storedRows + sizes[index] <= Math.max(facts, 2 * FEW_FACTS)
+        return saves(sizes[index], costs[index])
+                && chosen.stream().mapToDouble(view -> sizes[view]).sum() + sizes[index]
+                        <= Math.max(facts, 2 * FEW_FACTS)
                 && IntStream.range(0, scales.size())
                         .allMatch(axis -> combinations.get(index).get(axis) >= scales.get(axis).least);
+    }
+
+    private static boolean saves(double rows, double otherwise) {
+        return (rows + OVERHEAD) * MIN_GAIN <= otherwise + OVERHEAD;
     }
 
     private double gainOf(int index) {

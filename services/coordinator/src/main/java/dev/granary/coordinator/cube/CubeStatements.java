@@ -1,6 +1,5 @@
 package dev.granary.coordinator.cube;
 
-import dev.granary.coordinator.constraint.Probe;
 import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.query.SuppliedRows;
 import dev.granary.coordinator.session.Transaction;
@@ -21,7 +20,6 @@ import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
 import dev.granary.sql.cube.CubeStatement;
 import dev.granary.sql.cube.Lattice;
-import dev.granary.sql.cube.LevelChoice;
 import dev.granary.sql.forecast.Forecast;
 import dev.granary.sql.mview.ViewStatement;
 import dev.granary.sql.optimize.FlatQuery;
@@ -59,19 +57,10 @@ public final class CubeStatements {
             // Before the counting, so that a standby refuses at once.
             transaction.add(new Writes(
                     List.of(), FlatQuery.concat(drops, List.of(new ObjectChange.PutObject(cube, false))), Map.of()));
-            LevelChoice selection = lattice.measure(execution.state().snapshot(), execution::readAll);
             List<CubeStorage.View> stored = new ArrayList<>();
-            while (stored.size() < cube.storage().maxViews()) {
-                List<Integer> levels = selection.next().orElse(null);
-                if (levels == null) {
-                    break;
-                }
-                long tableId = store(lattice, levels, execution.refreshed());
-                selection.stored(
-                        levels,
-                        Probe.liveRows(
-                                transaction.state().snapshot().table(tableId).segments()));
-                stored.add(new CubeStorage.View(tableId, lattice.describe(levels)));
+            for (List<Integer> levels : lattice.choose(execution::readAll)) {
+                stored.add(
+                        new CubeStorage.View(store(lattice, levels, execution.refreshed()), lattice.describe(levels)));
             }
             execution.define(
                     List.of(new ObjectChange.PutObject(cube.with(cube.storage().holding(stored)), true)));
