@@ -68,8 +68,10 @@ SELECT PREDICTION(mn_bayes USING *) * 2, COUNT(*), SUM(CASE WHEN PREDICTION_PROB
 => 0 | 120 | 120
 => 3 | 120 | 120
 => 6 | 60 | 60
-SELECT PREDICTION(mn_bayes USING PREDICTION(mn_bayes USING x) * 3 AS x) FROM mn_rows WHERE id = 9;
-=> 3
+SELECT PREDICTION(mn_bayes USING PREDICTION(mn_bayes USING x) * 3 AS x), PREDICTION_PROBABILITY(mn_bayes, 7 USING *),
+  PREDICTION_PROBABILITY(mn_bayes, (SELECT 3 FROM dual) USING (SELECT MAX(x) FROM mn_rows) x) > 0.8,
+  PREDICTION_PROBABILITY(mn_bayes USING BINARY_DOUBLE_NAN x) = PREDICTION_PROBABILITY(mn_bayes USING NULL x) FROM mn_rows WHERE id = 9;
+=> 3 | NULL | true | true
 
 -- Rows without a target are left out. With nothing to split on, a tree is one leaf.
 CREATE MINING MODEL mn_stump USING decision_tree (target = side, min_split_rows = 1000, holdout = 0) AS SELECT x, NULLIF(side, DECODE(x, 0, side)) side FROM mn_rows;
@@ -221,7 +223,11 @@ GRANT SELECT ON MINING MODEL mn_items TO mn_ann;
 GRANT SELECT ON MINING MODEL mn_tree TO mn_ann;
 RENAME mn_tree TO mn_oak;
 CREATE PUBLIC SYNONYM mn_public FOR mn_oak;
+CREATE VIEW mn_scores AS SELECT id, CAST(PREDICTION(mn_line USING x) AS NUMBER(9)) score FROM mn_rows;
+GRANT SELECT ON mn_scores TO mn_ann;
 CONNECT mn_ann;
+SELECT COUNT(*), MAX(score) FROM admin.mn_scores;
+=> 100 | 49
 CREATE MINING MODEL mine USING linear_regression (target = amount) AS SELECT x, kind, amount FROM admin.mn_rows;
 SELECT source_rows, usage FROM user_mining_models NATURAL JOIN user_mining_model_attributes WHERE attribute_name = 'KIND';
 => 100 | ALL_NULL
@@ -245,6 +251,7 @@ DROP USER mn_ann CASCADE;
 
 -- A model outlasts its table.
 DROP MATERIALIZED VIEW mn_sums;
+DROP VIEW mn_scores;
 DROP TABLE mn_rows;
 SELECT PREDICTION(mn_oak USING 9 x), object_type FROM user_objects WHERE object_name = 'MN_OAK';
 => o'er | MINING MODEL

@@ -61,8 +61,15 @@ final class ScoreCode {
         return items.collect(Collectors.joining(", ", "[", "]"));
     }
 
+    /** With an exponent it is a double as it stands. The engine would repeat a cast within a lambda for each batch. */
     static String number(double value) {
-        return Literals.of(new Datum.Real(value), SqlType.BINARY_DOUBLE).text();
+        String digits = Double.toString(value);
+        return "(" + digits + (digits.contains("E") ? "" : "E0") + ")";
+    }
+
+    /** One cast from text is much quicker to plan and to run than a list of many literals. */
+    static String numbers(Stream<Double> values) {
+        return "('" + list(values.map(String::valueOf)) + "'::DOUBLE[])";
     }
 
     static Code real(String text) {
@@ -81,7 +88,7 @@ final class ScoreCode {
                 continue;
             }
             if (predictor.form() != Predictor.Form.NUMBER) {
-                terms.add(list(weights.stream().map(ScoreCode::number)) + "[" + values.apply(i) + "]");
+                terms.add(numbers(weights.stream()) + "[" + values.apply(i) + "]");
                 continue;
             }
             double slope = weights.get(0) / predictor.deviation();
@@ -115,7 +122,7 @@ final class ScoreCode {
     }
 
     /** Computes the values that the body asks for once, and gives it their names. */
-    private static String withEach(IntFunction<String> values, Function<IntFunction<String>, String> body) {
+    static String withEach(IntFunction<String> values, Function<IntFunction<String>, String> body) {
         Set<Integer> asked = new TreeSet<>();
         String text = body.apply(i -> {
             asked.add(i);

@@ -144,14 +144,19 @@ public final class Scoring {
                     ? "(1 / (1 + exp(-abs(" + logOdds(code) + "))))"
                     : "(1 / (1 + exp(" + logOdds(code) + " * (3 - 2 * " + position.text() + "))))";
         }
-        String chosen = position == null ? "list_max($0)" : "($0)[$1]";
         // Naive Bayes scores are logarithms of the chances. The others weigh each class against the rest.
         boolean logarithms = model.algorithm() == Algorithm.NAIVE_BAYES;
-        Code list = logarithms ? code.scores() : ScoreCode.real(Code.fill(LOGISTIC, code.scores()));
-        String template = logarithms
-                ? "(exp(" + chosen + " - list_max($0)) / list_sum(list_transform($0, lambda s: exp(s - list_max($0)))))"
-                : "(" + chosen + " / list_sum($0))";
-        return position == null ? Code.fill(template, list) : Code.fill(template, list, position);
+        String list = logarithms ? code.scores().text() : Code.fill(LOGISTIC, code.scores());
+        List<String> values = position == null ? List.of(list) : List.of(list, position.text());
+        return ScoreCode.withEach(values::get, bound -> {
+            String all = bound.apply(0);
+            String chosen = position == null ? "list_max(" + all + ")" : all + "[" + bound.apply(1) + "]";
+            // A lambda that named the whole list would copy it for each class.
+            return logarithms
+                    ? "list_transform([%s], lambda c: 1 / list_sum(list_transform(%s, lambda s: exp(s - c))))[1]"
+                            .formatted(chosen, all)
+                    : chosen + " / list_sum(" + all + ")";
+        });
     }
 
     private String chanceInTree(ScoreCode code, @Nullable Code position) {
@@ -165,7 +170,7 @@ public final class Scoring {
                 .flatMap(leaf -> position == null
                         ? Stream.of(leaf.share(leaf.winner()))
                         : IntStream.range(0, each).mapToObj(leaf::share));
-        return ScoreCode.list(shares.map(ScoreCode::number)) + "["
+        return ScoreCode.numbers(shares) + "["
                 + code.leaf(at -> leaves.indexOf(at) * each).text() + " + " + (position == null ? "1" : position.text())
                 + "]";
     }
