@@ -38,6 +38,12 @@
       <artifactId>flight-sql</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- The same for the feed benchmark's. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

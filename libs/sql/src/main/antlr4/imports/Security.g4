@@ -34,7 +34,9 @@ userOption
     | DEFAULT ROLE ALL
     ;
 
-privileges : privilege (',' privilege)* (ON (DIRECTORY directory = identifier | (MINING MODEL)? qualifiedName))? ;
+privileges
+    : privilege (',' privilege)* (ON (DIRECTORY directory = identifier | TOPIC topic = identifier | (MINING MODEL)? qualifiedName))?
+    ;
 
 privilege : ON? ~(',' | ON | TO | FROM | OPEN)+ identifierList? ;
 

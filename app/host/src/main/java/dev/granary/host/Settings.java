@@ -50,6 +50,10 @@ public final class Settings {
         return read("granary.files", "a folder", Path::of);
     }
 
+    public Optional<Path> brokers() {
+        return read("granary.kafka.brokers", "a folder", Path::of);
+    }
+
     public Optional<Long> maxStagedBytes() {
         return size("granary.staging.max-file-size");
     }

@@ -3,6 +3,7 @@ package dev.granary.bench.flight;
 import com.google.common.math.Quantiles;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.GranaryEngine;
+import dev.granary.bench.engine.ServerLibraries;
 import dev.granary.bench.run.Markdown;
 import dev.granary.client.App;
 import dev.granary.client.Folders;
@@ -132,12 +133,6 @@ public final class FlightBenchmark {
 
     /** The peer's DuckDB comes first, and so hides the server's. */
     private static String classPath(Path home) {
-        Path libraries = App.SERVER.jar(home).resolveSibling("lib");
-        return String.join(
-                File.pathSeparator,
-                home.resolve("bench/target/peer/duckdb_jdbc.jar").toString(),
-                Folders.classPathOf(FlightBenchmark.class).toString(),
-                libraries.resolve("main/*").toString(),
-                libraries.resolve("boot/*").toString());
+        return home.resolve("bench/target/peer/duckdb_jdbc.jar") + File.pathSeparator + ServerLibraries.classPath(home);
     }
 }

@@ -56,6 +56,8 @@ class GetDdlTest {
             CREATE MINING MODEL ddl_means USING kmeans (clusters = 2) AS SELECT LEVEL n FROM dual CONNECT BY LEVEL < 9;
             CREATE MINING MODEL ddl_axes USING pca (unencrypted = TRUE, holdout = 12.5) AS SELECT LEVEL n FROM dual CONNECT BY LEVEL < 9;
             CREATE PUBLIC SYNONYM ddl_syn FOR ddl_v;
+            CREATE TOPIC ddl_topic AS 'a.b' ON BROKER absent; CREATE CAPTURE ddl_out FROM ddl_keyed KEY (b, a) TO TOPIC ddl_topic WITHOUT SNAPSHOT;
+            CREATE FEED ddl_in FROM TOPIC ddl_topic FORMAT DEBEZIUM UPSERT INTO ddl_keyed ENCODING (b BASE64 2);
             CREATE DATABASE LINK ddl_link.far CONNECT TO "Etl" IDENTIFIED BY pw USING 'srcdb';
             COMMENT ON TABLE ddl_claim IS 'It''s; claims'; COMMENT ON COLUMN ddl_claim.svc IS 'When'""";
 
@@ -73,6 +75,9 @@ class GetDdlTest {
             "GET_DDL('VIEW', 'DDL_V') FROM dual",
             "GET_DDL('MINING_MODEL', model_name) FROM user_mining_models WHERE model_name LIKE 'DDL%'",
             "GET_DDL('SYNONYM', 'DDL_SYN', 'PUBLIC') FROM dual",
+            "GET_DDL('TOPIC', 'DDL_TOPIC') FROM dual",
+            "GET_DDL('FEED', 'DDL_IN') FROM dual",
+            "GET_DDL('CAPTURE', 'DDL_OUT') FROM dual",
             "GET_DDL('DB_LINK', 'DDL_LINK.FAR') FROM dual",
             "GET_DEPENDENT_DDL('COMMENT', 'DDL_CLAIM') FROM dual");
 
@@ -91,7 +96,7 @@ class GetDdlTest {
             session.run("""
                     DROP TABLESPACE ddl_ts; DROP TABLESPACE ddl_frozen; DROP DIRECTORY ddl_dir; DROP SEQUENCE ddl_seq; DROP VIEW ddl_v;
                     DROP MINING MODEL ddl_tree; DROP MINING MODEL ddl_means; DROP MINING MODEL ddl_axes;
-                    DROP PUBLIC SYNONYM ddl_syn; DROP DATABASE LINK ddl_link.far""");
+                    DROP FEED ddl_in; DROP CAPTURE ddl_out; DROP TOPIC ddl_topic; DROP PUBLIC SYNONYM ddl_syn; DROP DATABASE LINK ddl_link.far""");
             assertThat(session.rows("SELECT object_name FROM dba_objects WHERE object_name LIKE 'DDL%'"))
                     .isEmpty();
             ddl.forEach(session::run);
@@ -122,10 +127,10 @@ class GetDdlTest {
     /** What each view that describes definitions says of this test's objects, without times. */
     private static Map<String, List<String>> dictionary(Sql session) {
         Map<String, List<String>> views = new TreeMap<>();
-        // GET_DDL gives no users, grants, policies or resource plans.
+        // GET_DDL gives no users, grants, policies or resource plans, nor how far a feed or capture has come.
         for (String view : session.rows("""
                 SELECT * FROM dictionary WHERE table_name LIKE 'DBA%'
-                AND NOT REGEXP_LIKE(table_name, '^DBA_(USERS|SEGMENTS|RESUMABLE|API_TOKENS|ROLES|.*_PRIVS|POLICIES|MASKS|.*CONTEXT|RSRC_.*)$')""")) {
+                AND NOT REGEXP_LIKE(table_name, '^DBA_(USERS|SEGMENTS|RESUMABLE|API_TOKENS|ROLES|.*_PRIVS|POLICIES|MASKS|.*CONTEXT|RSRC_.*|FEEDS|FEED_OFFSETS|CAPTURES)$')""")) {
             Result rows = session.client().query("SELECT * FROM " + view);
             views.put(
                     view,

@@ -76,6 +76,7 @@ class AccessTest {
                 GRANT RESOURCE, CREATE VIEW, CREATE MATERIALIZED VIEW, CREATE SYNONYM, CREATE DIMENSION TO owner, vault;
                 GRANT CREATE MINING MODEL TO owner, vault;
                 CREATE DIRECTORY files AS '.'; GRANT READ ON DIRECTORY files TO owner, vault;
+                CREATE TOPIC events AS 'events' ON BROKER absent; GRANT READ, WRITE ON TOPIC events TO PUBLIC;
                 GRANT DBA TO locked; ALTER USER locked ACCOUNT LOCK; ALTER USER vault ENABLE PROTECTION""");
         idleSession = (String) server.client()
                 .openSession()

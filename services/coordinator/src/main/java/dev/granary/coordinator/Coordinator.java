@@ -13,6 +13,7 @@ import dev.granary.coordinator.auth.Passwords;
 import dev.granary.coordinator.auth.Secrets;
 import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.coordinator.auth.UserStatements;
+import dev.granary.coordinator.capture.ChangeRows;
 import dev.granary.coordinator.compact.Compactor;
 import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.coordinator.cube.CubeStatements;
@@ -24,6 +25,7 @@ import dev.granary.coordinator.external.AllowedFolders;
 import dev.granary.coordinator.external.ExternalTables;
 import dev.granary.coordinator.external.StagingArea;
 import dev.granary.coordinator.flight.FlightSqlServer;
+import dev.granary.coordinator.kafka.Brokers;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.WritePath;
 import dev.granary.coordinator.load.stage.TempFolder;
@@ -32,6 +34,7 @@ import dev.granary.coordinator.mview.BackgroundRefresh;
 import dev.granary.coordinator.mview.CommitChannel;
 import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.partition.PartitionStatements;
+import dev.granary.coordinator.pipe.Pipes;
 import dev.granary.coordinator.policy.PolicyProcedures;
 import dev.granary.coordinator.query.StageRunner;
 import dev.granary.coordinator.replica.ReadRouter;
@@ -117,6 +120,7 @@ public final class Coordinator implements AutoCloseable {
     private final StatementRunner statements;
     private final Compactor compactor;
     private final BackgroundRefresh refresh;
+    private final Pipes pipes;
     private final Sequences sequences;
     private final StagingArea stagingArea;
     private final SetAsideFiles setAside;
@@ -207,6 +211,11 @@ public final class Coordinator implements AutoCloseable {
 
         background.scheduleWithFixedDelay(sessions::expireIdle, 1, 1, TimeUnit.SECONDS);
         refresh = new BackgroundRefresh(features.views(), catalog, sessions, statements);
+        new ChangeRows(lifecycle, new TempFolder(folder.resolve("history"), encrypts), allocator).addTo(features);
+        Brokers brokers = new Brokers(
+                Objects.requireNonNullElse(settings.brokers(), settings.data().resolve("kafka")));
+        pipes = new Pipes(new Pipes.Parts(catalog, lifecycle, sessions, statements, brokers), resources);
+        Pipes.addTo(features);
         compactor = new Compactor(new Transaction(catalog, cells, lease::pin), rewriter::rewrite, meters);
         background.scheduleWithFixedDelay(compactor::settle, 0, 1, TimeUnit.SECONDS);
         background.scheduleWithFixedDelay(new StandbyWarmer(catalog, cells), 1, 1, TimeUnit.SECONDS);
@@ -260,6 +269,7 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router, new JobsEndpoint(jobs));
         CommitChecker checker = new CommitChecker(jobs, catalog, sessions, statements);
         background.scheduleWithFixedDelay(checker::poll, 0, 500, TimeUnit.MILLISECONDS);
+        background.scheduleWithFixedDelay(pipes::supervise, 0, Pipes.PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         refresh.start(CommitChannel.ofThisProcess(), background);
         adminEstablished.join();
     }
@@ -292,6 +302,7 @@ public final class Coordinator implements AutoCloseable {
     @Override
     public void close() {
         api.close();
+        pipes.close();
         compactor.close();
         refresh.close();
         background.shutdownNow();

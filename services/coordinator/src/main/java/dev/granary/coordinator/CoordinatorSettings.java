@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param data the process's data folder; a generated password lies in it, and temporary files in {@code coordinator}
  * @param engineBytes the memory for merging what cells return, and for reading Parquet files
  * @param files the only folder that directories may name; null for none
+ * @param brokers the folder that says how to reach each Kafka broker; null for {@code kafka} in the data folder
  * @param restartWait how long a cell or the catalog may be away before statements fail and readiness goes
  */
 public record CoordinatorSettings(
@@ -19,6 +20,7 @@ public record CoordinatorSettings(
         int maxSessions,
         Duration sessionIdleTimeout,
         @Nullable Path files,
+        @Nullable Path brokers,
         long maxStagedBytes,
         Duration restartWait,
         SecuritySettings security) {

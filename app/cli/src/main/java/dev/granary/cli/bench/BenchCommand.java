@@ -7,6 +7,7 @@ import picocli.CommandLine.Command;
         description = "Measure Granary beside other engines, and check its answers.",
         subcommands = {
             FunctionsCommand.class,
+            FeedCommand.class,
             BackupBenchCommand.class,
             KeysCommand.class,
             MergeCommand.class,

@@ -40,6 +40,7 @@ public final class CoordinatorMain {
                         settings.maxSessions().orElse(CoordinatorSettings.DEFAULT_MAX_SESSIONS),
                         settings.sessionIdleTimeout().orElse(CoordinatorSettings.DEFAULT_SESSION_IDLE_TIMEOUT),
                         settings.files().orElse(null),
+                        settings.brokers().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
                         settings.restartWait(),
                         SecuritySettings.of(settings::text)),

@@ -123,6 +123,7 @@ public final class ServerMain {
                         settings.maxSessions().orElse(CoordinatorSettings.DEFAULT_MAX_SESSIONS),
                         settings.sessionIdleTimeout().orElse(CoordinatorSettings.DEFAULT_SESSION_IDLE_TIMEOUT),
                         settings.files().orElse(null),
+                        settings.brokers().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
                         Duration.ZERO,
                         SecuritySettings.of(settings::text)),

@@ -15,6 +15,7 @@ public sealed interface CatalogObject
                 MaterializedView,
                 MiningModel,
                 ObjectGrants,
+                Pipe,
                 ResourceRules,
                 Sequence,
                 StagedFile,
@@ -22,6 +23,7 @@ public sealed interface CatalogObject
                 TablePolicies,
                 TableStatistics,
                 Tablespace,
+                Topic,
                 View,
                 ViewBuild {
     /** Names must differ only within one of these. Tables are in {@link #RELATION}. */
@@ -42,6 +44,8 @@ public sealed interface CatalogObject
         GRANTS,
         POLICIES,
         RESOURCE_RULES,
+        TOPIC,
+        PIPE,
         CONTEXT
     }
 

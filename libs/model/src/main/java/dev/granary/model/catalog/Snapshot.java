@@ -175,6 +175,10 @@ public record Snapshot(
     /** Its grants go with it. */
     public Snapshot withoutObject(Namespace namespace, ObjectName name) {
         Snapshot next = withNamed(namespace, named(namespace).minus(name));
+        if (namespace == Namespace.TOPIC) {
+            return next.withoutObject(
+                    Namespace.GRANTS, Securable.ofTopic(name.name()).key());
+        }
         ObjectName key = namespace == Namespace.DIRECTORY
                 ? Securable.ofDirectory(name.name()).key()
                 : name;

@@ -121,6 +121,15 @@ public enum ErrorCode {
     FUNCTION_NOT_INSTALLED(29540, Fault.USER),
     FUNCTION_FAILED(29532, Fault.USER),
 
+    // Kafka
+    TOPIC_NOT_FOUND(0, Fault.USER),
+    TOPIC_IN_USE(0, Fault.USER),
+    TOPIC_CHANGED(0, Fault.USER),
+    FEED_NOT_FOUND(0, Fault.USER),
+    CAPTURE_NOT_FOUND(0, Fault.USER),
+    INVALID_RECORD(0, Fault.USER),
+    BROKER_FAILED(0, Fault.UNAVAILABLE),
+
     // DBMS_METADATA
     OBJECT_NOT_FOUND(31603, Fault.USER),
 

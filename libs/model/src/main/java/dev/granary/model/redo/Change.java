@@ -28,6 +28,7 @@ public sealed interface Change
                 Change.OfLeaf,
                 RecordBuild,
                 ReplaceKeys,
+                ReplacePipe,
                 AccountChange,
                 GrantChange,
                 ObjectChange {

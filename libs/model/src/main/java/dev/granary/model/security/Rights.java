@@ -155,9 +155,11 @@ public final class Rights {
     /** In whose name the user may grant a privilege, if at all. */
     public Optional<String> grantorOf(Securable object, ObjectPrivilege privilege) {
         boolean forOwner = has(
-                        object.kind() == Securable.Kind.DIRECTORY
-                                ? SystemPrivilege.CREATE_ANY_DIRECTORY
-                                : SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE)
+                        switch (object.kind()) {
+                            case DIRECTORY -> SystemPrivilege.CREATE_ANY_DIRECTORY;
+                            case TOPIC -> SystemPrivilege.ADMINISTER_TOPICS;
+                            default -> SystemPrivilege.GRANT_ANY_OBJECT_PRIVILEGE;
+                        })
                 && !isProtected(snapshot, object.owner())
                 && !isInternal(object);
         return object.owner().equals(user) || forOwner

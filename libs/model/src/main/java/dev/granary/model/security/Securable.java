@@ -15,6 +15,7 @@ import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Synonym;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.catalog.Topic;
 import dev.granary.model.catalog.View;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -29,13 +30,17 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     /** The owner of directories. No user can have this name. */
     public static final String SYS = "SYS";
 
+    /** The schema of topics' keys. No identifier can hold a double quote. */
+    private static final String TOPICS = "\"TOPIC";
+
     public enum Kind {
         TABLE,
         VIEW,
         SEQUENCE,
         MINING_MODEL,
         FUNCTION,
-        DIRECTORY
+        DIRECTORY,
+        TOPIC
     }
 
     public static Securable of(TableDefinition table) {
@@ -45,6 +50,10 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
     public static Securable ofDirectory(String directory) {
         ObjectName name = new ObjectName(SYS, directory);
         return new Securable(Kind.DIRECTORY, name, name);
+    }
+
+    public static Securable ofTopic(String topic) {
+        return new Securable(Kind.TOPIC, new ObjectName(SYS, topic), new ObjectName(TOPICS, topic));
     }
 
     /** The table, view, sequence or model of a name. Synonyms are not followed. */
@@ -70,6 +79,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
         if (key.schema().isEmpty()) {
             return Optional.ofNullable(snapshot.tables().get(Long.valueOf(key.name())))
                     .map(table -> of(table.definition()));
+        } else if (key.schema().equals(TOPICS)) {
+            return Topic.find(snapshot, key.name()).map(topic -> ofTopic(key.name()));
         } else if (key.schema().equals(SYS)) {
             return Optional.of(ofDirectory(key.name()))
                     .filter(found -> snapshot.isNameInUse(Namespace.DIRECTORY, Directory.nameOf(key.name())));
@@ -90,7 +101,7 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
             case FUNCTION -> EnumSet.of(ObjectPrivilege.EXECUTE);
             case SEQUENCE -> EnumSet.of(SELECT, ALTER);
             case MINING_MODEL -> EnumSet.of(SELECT);
-            case DIRECTORY -> EnumSet.of(READ, WRITE);
+            case DIRECTORY, TOPIC -> EnumSet.of(READ, WRITE);
         };
     }
 
@@ -107,6 +118,8 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
             return Set.of(SystemPrivilege.SELECT_ANY_MINING_MODEL);
         } else if (kind == Kind.FUNCTION) {
             return Set.of(SystemPrivilege.ALTER_SYSTEM);
+        } else if (kind == Kind.TOPIC) {
+            return Set.of(SystemPrivilege.ADMINISTER_TOPICS);
         } else if (kind == Kind.SEQUENCE) {
             return Set.of(
                     privilege == SELECT ? SystemPrivilege.SELECT_ANY_SEQUENCE : SystemPrivilege.ALTER_ANY_SEQUENCE);
@@ -125,6 +138,10 @@ public record Securable(Kind kind, ObjectName name, ObjectName key) {
 
     @Override
     public String toString() {
-        return kind == Kind.DIRECTORY ? "directory " + name.name() : name.toString();
+        return switch (kind) {
+            case DIRECTORY -> "directory " + name.name();
+            case TOPIC -> "topic " + name.name();
+            default -> name.toString();
+        };
     }
 }

@@ -86,7 +86,8 @@ public enum SystemPrivilege {
     SYSBACKUP,
     SYSDG,
     EXPORT_FULL_DATABASE,
-    IMPORT_FULL_DATABASE;
+    IMPORT_FULL_DATABASE,
+    ADMINISTER_TOPICS;
 
     /** The words are in upper case, with one space between them. */
     public static Optional<SystemPrivilege> named(String words) {

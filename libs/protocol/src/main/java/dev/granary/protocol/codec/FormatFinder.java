@@ -11,8 +11,10 @@ import dev.granary.model.catalog.Grantee;
 import dev.granary.model.catalog.KeyRing;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectGrants;
+import dev.granary.model.catalog.Pipe;
 import dev.granary.model.catalog.ResourceRules;
 import dev.granary.model.catalog.TablePolicies;
+import dev.granary.model.catalog.Topic;
 import dev.granary.model.encryption.DataKey;
 import dev.granary.model.encryption.Encryption;
 import dev.granary.model.encryption.Seal;
@@ -50,10 +52,17 @@ final class FormatFinder extends JsonGeneratorDelegate {
             ResourceRules.class,
             TablePolicies.class);
 
-    private static final List<Class<?>> SINCE_FORMAT_3 =
-            List.of(Box.class, BoxedColumns.class, Cube.class, DeclaredFunction.class, MiningModel.class);
+    private static final List<Class<?>> SINCE_FORMAT_3 = List.of(
+            Box.class,
+            BoxedColumns.class,
+            Cube.class,
+            DeclaredFunction.class,
+            MiningModel.class,
+            Pipe.class,
+            Topic.class);
 
     private static final Set<SystemPrivilege> PRIVILEGES_SINCE_FORMAT_3 = EnumSet.of(
+            SystemPrivilege.ADMINISTER_TOPICS,
             SystemPrivilege.CREATE_MINING_MODEL,
             SystemPrivilege.CREATE_ANY_MINING_MODEL,
             SystemPrivilege.DROP_ANY_MINING_MODEL,

@@ -2,11 +2,14 @@ package dev.granary.protocol.lifecycle;
 
 import com.google.protobuf.ByteString;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.schema.TableHistory;
 import dev.granary.protocol.channel.RestartWait;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.wire.LifecycleServiceGrpc;
 import dev.granary.protocol.wire.LifecycleServiceGrpc.LifecycleServiceBlockingStub;
+import dev.granary.protocol.wire.ListChangesRequest;
+import dev.granary.protocol.wire.MarkAtRequest;
 import dev.granary.protocol.wire.RenewReply;
 import dev.granary.protocol.wire.RenewRequest;
 import dev.granary.protocol.wire.SweepReply;
@@ -47,6 +50,20 @@ public final class LifecycleClient {
         ByteString table = restart.outlast(() -> call(catalog -> catalog.tableAsOf(request)))
                 .getTable();
         return table.isEmpty() ? Optional.empty() : Optional.of(ModelCodec.decode(table, Table.class));
+    }
+
+    /** The first few commits of a range that changed a table's rows. */
+    public TableHistory changes(ListChangesRequest request) {
+        return ModelCodec.decode(
+                restart.outlast(() -> call(catalog -> catalog.listChanges(request)))
+                        .getHistory(),
+                TableHistory.class);
+    }
+
+    /** What tells the commit at an SCN from that of any other history; empty if there is none. */
+    public String markAt(long scn) {
+        MarkAtRequest request = MarkAtRequest.newBuilder().setScn(scn).build();
+        return restart.outlast(() -> call(catalog -> catalog.markAt(request))).getMark();
     }
 
     private <T> T call(Function<LifecycleServiceBlockingStub, T> method) {

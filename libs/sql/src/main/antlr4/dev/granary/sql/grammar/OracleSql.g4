@@ -4,7 +4,7 @@ options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
 import Spatial, Routines, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Encryption, Workload, Mining, Cubes, Tokens;
+    Security, Encryption, Workload, Mining, Cubes, Kafka, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -44,6 +44,7 @@ statement
     | securityStatement                                                                         # secure
     | functionStatement                                                                         # defineFunction
     | keyStatement                                                                              # setKey
+    | kafkaStatement                                                                            # definePipe
     | workloadStatement                                                                         # manageWorkload
     ;
 
@@ -95,7 +96,7 @@ join
     ;
 joinType : INNER? | (LEFT | RIGHT | FULL) OUTER? ;
 tableReference
-    : tableName atLink? partitionSelector? sample? asOf? tableAlias?    # namedTable
+    : tableName atLink? partitionSelector? sample? (asOf | changeRange)? tableAlias?    # namedTable
     | LATERAL? '(' query ')' tableAlias?                        # derivedTable
     | cubeSource tableAlias?                                    # cubeRows
     | '(' joinedTable ')'                                       # nestedJoin
@@ -176,7 +177,7 @@ nonReserved
     | miningWord
     | spatialWord | routineWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
     | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
-    | workloadWord
+    | workloadWord | kafkaWord
     ;
 
 ADVANCED : 'ADVANCED'; ALL : 'ALL'; ALTER : 'ALTER'; AND : 'AND'; ANY : 'ANY'; APPLY : 'APPLY'; ARCHIVE : 'ARCHIVE';

@@ -16,6 +16,7 @@ import dev.granary.sql.function.Conversions;
 import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.QueryContext;
+import dev.granary.sql.kafka.BatchRows;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.parse.Syntax;
 import dev.granary.sql.session.SessionSettings;
@@ -51,6 +52,10 @@ final class Binding {
     final Arithmetic arithmetic;
     final Clearance clearance;
     final List<ResolvedName> resolved = new ArrayList<>();
+
+    /** What the statement may read besides tables, if it is a feed's. */
+    @Nullable
+    BatchRows batch;
 
     /** That of the statement, if this one is for a policy or a default within it. */
     private final @Nullable Binding outer;

@@ -8,6 +8,7 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.catalog.Topic;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.GrantChange;
@@ -38,12 +39,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds GRANT and REVOKE. */
 final class GrantBinder {
-    /** ALL PRIVILEGES leaves out those that Oracle's does. */
+    /** ALL PRIVILEGES leaves out those that Oracle's does, and the use of every Kafka topic. */
     private static final Set<SystemPrivilege> ONLY_BY_NAME = Set.of(
             SystemPrivilege.SELECT_ANY_DICTIONARY,
             SystemPrivilege.EXEMPT_ACCESS_POLICY,
             SystemPrivilege.EXEMPT_REDACTION_POLICY,
             SystemPrivilege.ADMINISTER_KEY_MANAGEMENT,
+            SystemPrivilege.ADMINISTER_TOPICS,
             SystemPrivilege.SYSBACKUP,
             SystemPrivilege.SYSDG);
 
@@ -149,7 +151,11 @@ final class GrantBinder {
     }
 
     private Securable object() {
-        if (list.directory != null) {
+        if (list.topic != null) {
+            String name = Syntax.name(list.topic);
+            Syntax.at(list.topic.start, () -> Topic.seenBy(caller, name, snapshot));
+            return Securable.ofTopic(name);
+        } else if (list.directory != null) {
             String name = Syntax.name(list.directory);
             return Securable.withKey(snapshot, Securable.ofDirectory(name).key())
                     .filter(caller::sees)

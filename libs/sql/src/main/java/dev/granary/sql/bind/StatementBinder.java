@@ -21,6 +21,7 @@ import dev.granary.model.type.SqlType;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Rows;
+import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.cube.CubeBinder;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.grammar.OracleSqlBaseVisitor;
@@ -35,6 +36,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DefineCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineExternalContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineLinkContext;
+import dev.granary.sql.grammar.OracleSqlParser.DefinePipeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineTablespaceContext;
 import dev.granary.sql.grammar.OracleSqlParser.DefineViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.DescribeContext;
@@ -59,6 +61,7 @@ import dev.granary.sql.grammar.OracleSqlParser.SettingContext;
 import dev.granary.sql.grammar.OracleSqlParser.StatementContext;
 import dev.granary.sql.grammar.OracleSqlParser.StopSessionContext;
 import dev.granary.sql.grammar.OracleSqlParser.TruncateTableContext;
+import dev.granary.sql.kafka.BatchRows;
 import dev.granary.sql.mview.ViewShape;
 import dev.granary.sql.parse.Hints;
 import dev.granary.sql.parse.SqlParser;
@@ -98,6 +101,12 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
         this.binding = new Binding(environment, evaluator);
         this.evaluator = evaluator;
         this.snapshot = environment.snapshot();
+    }
+
+    /** Lets the statement read a feed's rows by their name. */
+    public StatementBinder reading(@Nullable BatchRows batch) {
+        binding.batch = batch;
+        return this;
     }
 
     /** Runs beforeDdl once DDL has parsed, which is when Oracle commits, even if the DDL then fails. */
@@ -191,6 +200,19 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
                                 null,
                                 Expressions.number(1)),
                         List.of("REFUSED")));
+    }
+
+    /** A query for the last column of those rows that a table's policies refuse for every one of some actions. */
+    public QueryPlan refusedAmong(TableDefinition table, BatchRows rows, Set<Policy.Action> actions) {
+        RelNode all = new Supplied(rows);
+        RelNode failing = Relations.filter(
+                all,
+                actions.stream()
+                        .map(action -> new PolicyBinder(binding).conditions(table, all, Set.of(action)))
+                        .map(conditions ->
+                                Expressions.test(SqlStdOperatorTable.IS_NOT_TRUE, Expressions.and(conditions)))
+                        .toList());
+        return new QueryPlan(Relations.project(failing, List.of(Compose.lastColumn(failing))), List.of("REFUSED"));
     }
 
     /** The text of a query, with NULL for each bind parameter. What is learned from it must tell of no hidden row. */
@@ -384,6 +406,11 @@ public final class StatementBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitDefineFunction(DefineFunctionContext node) {
         return node.functionStatement().accept(new TableFunctionBinder(binding));
+    }
+
+    @Override
+    public Statement visitDefinePipe(DefinePipeContext node) {
+        return node.kafkaStatement().accept(new KafkaBinder(binding));
     }
 
     @Override

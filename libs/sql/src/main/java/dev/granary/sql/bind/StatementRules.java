@@ -54,10 +54,12 @@ import dev.granary.model.security.Securable;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.grammar.OracleSqlLexer;
 import dev.granary.sql.grammar.OracleSqlParser.ActivatePlanContext;
+import dev.granary.sql.grammar.OracleSqlParser.AlterCaptureContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDataFileContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterDefinitionContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterExternalTableContext;
+import dev.granary.sql.grammar.OracleSqlParser.AlterFeedContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.AlterMaterializedViewContext;
@@ -71,11 +73,13 @@ import dev.granary.sql.grammar.OracleSqlParser.AssignmentsContext;
 import dev.granary.sql.grammar.OracleSqlParser.ColumnReferenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommentOnContext;
 import dev.granary.sql.grammar.OracleSqlParser.CommitContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateCaptureContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateConsumerGroupContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateContextContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateCubeContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDimensionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateDirectoryContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateFeedContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateIndexContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateLinkContext;
@@ -89,6 +93,7 @@ import dev.granary.sql.grammar.OracleSqlParser.CreateSequenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateSynonymContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateTablespaceContext;
+import dev.granary.sql.grammar.OracleSqlParser.CreateTopicContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateUserContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.CreateViewLogContext;
@@ -106,6 +111,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DropLinkContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropMaterializedViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropMiningModelContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPartitionsContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropPipeContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropPolicyContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropResourcePlanContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropRoleContext;
@@ -113,6 +119,7 @@ import dev.granary.sql.grammar.OracleSqlParser.DropSequenceContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropSynonymContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropTableContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropTablespaceContext;
+import dev.granary.sql.grammar.OracleSqlParser.DropTopicContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropUserContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropViewContext;
 import dev.granary.sql.grammar.OracleSqlParser.DropViewLogContext;
@@ -185,6 +192,7 @@ final class StatementRules {
         ofTables();
         ofOtherObjects();
         ofTheWarehouse();
+        ofKafka();
     }
 
     static void check(Binding binding, StatementContext statement) {
@@ -373,6 +381,14 @@ final class StatementRules {
                 CreateMaskContext.class,
                 AlterPolicyContext.class,
                 DropPolicyContext.class);
+    }
+
+    private void ofKafka() {
+        needs(SystemPrivilege.ADMINISTER_TOPICS, CreateTopicContext.class, DropTopicContext.class);
+        checkedByBinder(CreateFeedContext.class, CreateCaptureContext.class);
+        rule(AlterFeedContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.ADMINISTER_TOPICS));
+        rule(AlterCaptureContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.ADMINISTER_TOPICS));
+        rule(DropPipeContext.class, node -> owned(node.qualifiedName(), SystemPrivilege.ADMINISTER_TOPICS));
     }
 
     private void merge(MergeRowsContext node) {

@@ -19,6 +19,7 @@ import dev.granary.model.security.SystemPrivilege;
 import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.algebra.Scan;
+import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.function.TimeZones;
 import dev.granary.sql.grammar.OracleSqlParser.AsOfContext;
 import dev.granary.sql.grammar.OracleSqlParser.IndexDefinitionContext;
@@ -29,6 +30,7 @@ import dev.granary.sql.grammar.OracleSqlParser.QualifiedNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.SingleNameContext;
 import dev.granary.sql.grammar.OracleSqlParser.TableFunctionContext;
 import dev.granary.sql.grammar.OracleSqlParser.TableNameContext;
+import dev.granary.sql.kafka.BatchRows;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.parse.Syntax;
 import dev.granary.sql.statement.QueryPlan;
@@ -132,6 +134,11 @@ final class TableResolver {
         QualifiedNameContext written = reference.tableName().qualifiedName();
         ObjectName called = Syntax.objectName(written, binding.schema());
         boolean bare = written.identifier().size() == 1;
+        BatchRows batch = binding.batch;
+        if (batch != null && batch.calledBy().equals(called)) {
+            binding.dependOnRequest();
+            return Relation.of(new Supplied(batch), batch.columnNames());
+        }
         Surroundings.CommonTable common = bare ? surroundings.commonTables().get(called.name()) : null;
         ObjectName name = common == null && reference.atLink() == null ? seen(written, "Table or view") : called;
         if (!name.equals(called) && binding.isPolicyText()) {
@@ -147,12 +154,26 @@ final class TableResolver {
             Securable.named(snapshot, name)
                     .ifPresent(object -> Syntax.run(written.start, () -> {
                         binding.require(object, ObjectPrivilege.SELECT);
-                        if (reference.asOf() != null && table.isPresent()) {
+                        if ((reference.asOf() != null || reference.changeRange() != null) && table.isPresent()) {
                             binding.require(object, ObjectPrivilege.FLASHBACK);
                         }
                     }));
         }
-        if (common == null && table.isPresent() && reference.atLink() == null) {
+        if (reference.changeRange() != null) {
+            if (common != null
+                    || table.isEmpty()
+                    || reference.atLink() != null
+                    || reference.partitionSelector() != null
+                    || reference.sample() != null) {
+                throw common == null && reference.atLink() == null && !snapshot.isNameInUse(name)
+                        ? absent(written, name, "Table")
+                        : Syntax.unsupported(reference.changeRange(), "CHANGES of anything but a whole table");
+            }
+            return Syntax.at(
+                            written.start,
+                            () -> new ChangesBinder(binding, table.get().definition()).bind(reference.changeRange()))
+                    .calledBy(called.schema(), called.name());
+        } else if (common == null && table.isPresent() && reference.atLink() == null) {
             TableDefinition definition = table.get().definition();
             Scan scan = new Scan(
                     definition,

@@ -1,10 +1,12 @@
 package dev.granary.sql.system;
 
+import dev.granary.model.catalog.Capture;
 import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.DatabaseLink;
 import dev.granary.model.catalog.DeclaredFunction;
 import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
+import dev.granary.model.catalog.Feed;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Sequence;
@@ -39,6 +41,9 @@ public final class ObjectDdl {
             "REF_CONSTRAINT",
             "SEQUENCE",
             "SYNONYM",
+            "FEED",
+            "CAPTURE",
+            "TOPIC",
             "TABLESPACE",
             "DIRECTORY",
             "DB_LINK",
@@ -89,6 +94,12 @@ public final class ObjectDdl {
                         of("FUNCTION", facts.relations(DeclaredFunction.class), ObjectDdl::function),
                         of("SYNONYM", facts.relations(Synonym.class), ObjectDdl::synonym),
                         of("TABLESPACE", Tablespaces.all(facts.snapshot()), ObjectDdl::tablespace),
+                        of("FEED", KafkaViews.pipes(facts, Feed.class), feed -> KafkaViews.ddl(facts, feed)),
+                        of(
+                                "CAPTURE",
+                                KafkaViews.pipes(facts, Capture.class),
+                                capture -> KafkaViews.ddl(facts, capture)),
+                        of("TOPIC", KafkaViews.topics(facts), KafkaViews::ddl),
                         of("DIRECTORY", facts.directories(), ObjectDdl::directory),
                         of("DB_LINK", facts.links(), ObjectDdl::link))
                 .flatMap(rows -> rows);

@@ -6,6 +6,7 @@ import dev.granary.model.catalog.Directory;
 import dev.granary.model.catalog.ExternalTable;
 import dev.granary.model.catalog.MiningModel;
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.Pipe;
 import dev.granary.model.catalog.Sequence;
 import dev.granary.model.catalog.Synonym;
 import dev.granary.model.catalog.View;
@@ -101,6 +102,12 @@ final class ObjectViews {
                         facts.relations(DeclaredFunction.class)
                                 .map(function -> new Listed(function.name(), null, "FUNCTION")),
                         facts.relations(Synonym.class).map(synonym -> new Listed(synonym.name(), null, "SYNONYM")),
+                        KafkaViews.pipes(facts, Pipe.class)
+                                .map(pipe -> new Listed(
+                                        pipe.name(), null, pipe.kind(), () -> KafkaViews.isValid(facts, pipe))),
+                        KafkaViews.topics(facts)
+                                .map(topic -> new Listed(
+                                        new ObjectName("SYS", topic.name().name()), null, "TOPIC")),
                         facts.links().map(link -> new Listed(link.name(), null, "DATABASE LINK")),
                         facts.directories()
                                 .map(directory -> new Listed(

@@ -42,6 +42,11 @@ public final class Spelling {
                 .collect(Collectors.joining(", ", "(", ")"));
     }
 
+    /** The clause that gives the key of a table's changes, which may have no column. */
+    public static String key(TableDefinition table, List<Integer> columnIds) {
+        return columnIds.isEmpty() ? "WITHOUT KEY" : "KEY " + columns(table, columnIds);
+    }
+
     /** A range's bound or a list's values; empty for a hash. */
     static String highValue(TableDefinition table, List<Integer> keyColumnIds, List<Datum> values) {
         return IntStream.range(0, values.size())

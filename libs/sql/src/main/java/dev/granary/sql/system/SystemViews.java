@@ -19,6 +19,7 @@ public final class SystemViews {
                     IndexViews.all(),
                     SpaceViews.all(),
                     EncryptionViews.all(),
+                    KafkaViews.all(),
                     SummaryViews.all(),
                     CubeViews.all(),
                     ObjectViews.all(),

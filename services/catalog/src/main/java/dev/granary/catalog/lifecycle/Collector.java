@@ -84,7 +84,7 @@ final class Collector {
     }
 
     private List<SegmentCopy> orderUnreached(long epoch, String cellId, List<SegmentCopy> files, LifecycleStore store) {
-        log.startWindowAt(retention.windowStart(log.shown().scn(), store));
+        log.startWindowAt(retention.windowStart(log.shown(), store));
         Map<String, Mark> unnamed = mark(cellId, files, store);
         long oldestRound = leases.oldestRoundInUse();
         List<SegmentCopy> dead = unnamed.entrySet().stream()

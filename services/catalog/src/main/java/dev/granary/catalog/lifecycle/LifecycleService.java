@@ -5,6 +5,10 @@ import dev.granary.model.catalog.Table;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.wire.LifecycleServiceGrpc;
+import dev.granary.protocol.wire.ListChangesReply;
+import dev.granary.protocol.wire.ListChangesRequest;
+import dev.granary.protocol.wire.MarkAtReply;
+import dev.granary.protocol.wire.MarkAtRequest;
 import dev.granary.protocol.wire.RenewReply;
 import dev.granary.protocol.wire.RenewRequest;
 import dev.granary.protocol.wire.SweepReply;
@@ -22,11 +26,13 @@ public final class LifecycleService extends LifecycleServiceGrpc.LifecycleServic
     private final Leases leases;
     private final Collector collector;
     private final History history;
+    private final Changes changes;
 
     public LifecycleService(CommitLog log, LifecycleSettings settings, LongSupplier nanoTime) {
         this.log = log;
         this.settings = settings;
         history = new History(log);
+        changes = new Changes(log, history);
         leases = new Leases(
                 settings, log.betweenCommits(store -> store.lifecycle().startRound()), nanoTime);
         collector = new Collector(
@@ -59,6 +65,24 @@ public final class LifecycleService extends LifecycleServiceGrpc.LifecycleServic
                             .setTable(ModelCodec.encode(table))
                             .build();
         });
+    }
+
+    @Override
+    public void listChanges(ListChangesRequest request, StreamObserver<ListChangesReply> caller) {
+        Statuses.answer(
+                caller,
+                () -> ListChangesReply.newBuilder()
+                        .setHistory(ModelCodec.encode(changes.list(request)))
+                        .build());
+    }
+
+    @Override
+    public void markAt(MarkAtRequest request, StreamObserver<MarkAtReply> caller) {
+        Statuses.answer(
+                caller,
+                () -> MarkAtReply.newBuilder()
+                        .setMark(log.betweenCommits(store -> store.markAt(request.getScn())))
+                        .build());
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.granary.catalog.lifecycle;
 
 import dev.granary.catalog.store.LifecycleStore;
+import dev.granary.model.catalog.Capture;
+import dev.granary.model.catalog.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -28,10 +30,10 @@ final class Retention {
         sightings.add(start);
     }
 
-    /** Holds keep the window from moving on, though not for commits older than their limit. */
-    long windowStart(long currentScn, LifecycleStore store) {
-        long expired = Math.min(expiredScn(currentScn, store), currentScn);
-        long held = store.heldScn();
+    /** Holds and captures keep the window from moving on, though not for commits older than their limit. */
+    long windowStart(Snapshot current, LifecycleStore store) {
+        long expired = Math.min(expiredScn(current.scn(), store), current.scn());
+        long held = Math.min(store.heldScn(), Capture.oldestNeededScn(current));
         return held >= expired
                 ? expired
                 : Math.max(

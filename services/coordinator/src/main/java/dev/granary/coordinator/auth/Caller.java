@@ -22,12 +22,19 @@ public record Caller(String user, Method method, String address, String credenti
         TOKEN,
         API_TOKEN,
         OIDC,
+
+        /** A feed or a capture, which has its owner's privileges and no others. */
+        BACKGROUND,
         /** Granary's own work, which no privilege limits and which is not audited. */
         INTERNAL
     }
 
     public static Caller internal(String user) {
         return new Caller(user, Method.INTERNAL, "", "", snapshot -> true);
+    }
+
+    public static Caller inBackground(String owner) {
+        return new Caller(owner, Method.BACKGROUND, "", "", snapshot -> true);
     }
 
     /** A caller who is signed in until the user's credentials are set again. */

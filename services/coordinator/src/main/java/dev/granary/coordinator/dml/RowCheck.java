@@ -138,7 +138,7 @@ final class RowCheck {
             key.add(buffers[column].datum(0));
         }
         int position = router.route(key);
-        if (position == PartitionRouter.NO_PARTITION && !growsFor(key)) {
+        if (position == PartitionRouter.NO_PARTITION && !growsFor(table.partitioning(), key)) {
             return new Refusal(
                     ErrorCode.NO_PARTITION_FOR_ROW, "No partition of " + table.name() + " takes " + describe(key));
         } else if (named != null && (position < named.start() || position >= named.end())) {
@@ -156,8 +156,7 @@ final class RowCheck {
         return null;
     }
 
-    private boolean growsFor(List<Datum> key) {
-        Partitioning partitioning = table.partitioning();
+    static boolean growsFor(Partitioning partitioning, List<Datum> key) {
         return partitioning.interval() != null
                 && !key.get(0).equals(Datum.NULL)
                 && partitioning.division().route(key.subList(0, 1)) == Division.NO_MEMBER;

@@ -79,19 +79,31 @@ final class Violations {
             Execution staged = execution.refreshed();
             for (List<Step> steps : stepsByTable) {
                 TableDefinition table = steps.get(0).table();
-                ViolationQuery query = new ViolationQuery(table, staged.state().snapshot(), newRows);
-                SqlText sql = SqlText.of(query.sql(statement.kind() == Modification.Kind.INSERT));
-                Statement.Select select =
-                        (Statement.Select) staged.trusted().binder().bind(sql, () -> {});
-                found.rows.put(
-                        table.id(),
-                        staged.read(select.query(), verdicts -> collect(verdicts, query.refusals()))
-                                .value());
+                found.look(table, newRows, statement.kind() == Modification.Kind.INSERT, staged);
+                ;
             }
             return found;
         } finally {
             transaction.rollbackTo(SAVEPOINT);
         }
+    }
+
+    /** The same for rows that a query can already read under a name, each followed by its number. */
+    static Violations among(TableDefinition table, ObjectName newRows, boolean withKeys, Execution execution) {
+        Violations found = new Violations();
+        found.look(table, Map.of(table.id(), newRows), withKeys, execution);
+        return found;
+    }
+
+    private void look(TableDefinition table, Map<Long, ObjectName> newRows, boolean withKeys, Execution execution) {
+        ViolationQuery query = new ViolationQuery(table, execution.state().snapshot(), newRows);
+        Statement.Select select =
+                (Statement.Select) execution.trusted().binder().bind(SqlText.of(query.sql(withKeys)), () -> {});
+        rows.put(
+                table.id(),
+                execution
+                        .read(select.query(), verdicts -> collect(verdicts, query.refusals()))
+                        .value());
     }
 
     RowCheck.@Nullable Refusal of(TableDefinition table, long number) {

@@ -62,7 +62,7 @@ public final class Spool implements AutoCloseable {
         }
     }
 
-    ArrowReader open() {
+    public ArrowReader open() {
         try {
             return new ArrowStreamReader(folder.open(file), allocator);
         } catch (IOException failure) {

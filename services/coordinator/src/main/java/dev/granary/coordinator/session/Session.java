@@ -3,6 +3,7 @@ package dev.granary.coordinator.session;
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.monitor.SessionActivity;
 import dev.granary.model.catalog.ResourceRules;
+import dev.granary.sql.kafka.BatchRows;
 import dev.granary.sql.session.SessionSettings;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ public final class Session {
     private SessionSettings settings = SessionSettings.DEFAULT;
     private List<String> transportViolations = List.of();
     private @Nullable ResourceRules pendingArea;
+    private @Nullable BatchRows batch;
 
     public Session(Caller caller, Transaction transaction, SessionActivity activity) {
         this.activity = activity;
@@ -75,6 +77,15 @@ public final class Session {
 
     public void pendingArea(@Nullable ResourceRules draft) {
         pendingArea = draft;
+    }
+
+    /** The rows that a feed's statements read. */
+    public @Nullable BatchRows batch() {
+        return batch;
+    }
+
+    public void batch(@Nullable BatchRows rows) {
+        batch = rows;
     }
 
     public SessionSettings settings() {

@@ -200,7 +200,7 @@ public final class Execution {
 
     private PlanCache.Entry bind(Environment environment) {
         session.activity().count(Statistic.HARD_PARSES, 1);
-        StatementBinder binder = new StatementBinder(environment, evaluator);
+        StatementBinder binder = new StatementBinder(environment, evaluator).reading(session.batch());
         Statement statement;
         try {
             statement = binder.bind(request.text(), transaction()::commit);
@@ -340,7 +340,7 @@ public final class Execution {
 
     /** Binds SQL against this execution's state. */
     public StatementBinder binder() {
-        return new StatementBinder(environment(), evaluator);
+        return new StatementBinder(environment(), evaluator).reading(session.batch());
     }
 
     /** Runs when the statement has failed, has finished, or has had its rows closed. */

@@ -9,7 +9,6 @@ import dev.granary.model.type.Datum;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import dev.granary.protocol.wire.TableAsOfRequest;
 import dev.granary.sql.plan.PastTables;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
 
@@ -38,15 +37,8 @@ final class Flashback implements PastTables {
     }
 
     private TableAsOfRequest.Builder request(Datum point) {
-        if (point instanceof Datum.Decimal number) {
-            BigDecimal scn = number.value();
-            if (scn.signum() < 0
-                    || scn.stripTrailingZeros().scale() > 0
-                    || scn.compareTo(BigDecimal.valueOf(currentScn)) > 0) {
-                throw invalid("%s is not an SCN of this warehouse, whose current SCN is %d"
-                        .formatted(scn.toPlainString(), currentScn));
-            }
-            return TableAsOfRequest.newBuilder().setScn(scn.longValueExact());
+        if (point instanceof Datum.Decimal) {
+            return TableAsOfRequest.newBuilder().setScn(PastTables.scnOf(point, currentScn));
         } else if (point instanceof Datum.Moment moment) {
             Instant time = moment.value().toInstant(ZoneOffset.UTC);
             if (time.isAfter(Instant.now())) {

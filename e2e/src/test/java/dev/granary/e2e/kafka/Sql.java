@@ -1,0 +1,72 @@
+package dev.granary.e2e.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.granary.client.GranaryClient;
+import dev.granary.e2e.Waiting;
+import dev.granary.e2e.sql.Answers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** A user's client, with shorthands for what feeds and captures do in their own time. */
+record Sql(GranaryClient client) {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final String STATES = """
+            SELECT feed_name, state, last_error FROM dba_feeds UNION ALL SELECT capture_name, state, last_error FROM dba_captures""";
+
+    void run(String script) {
+        client.execute(script);
+    }
+
+    List<String> rows(String query) {
+        return Answers.lines(client.query(query));
+    }
+
+    long number(String query) {
+        return Long.parseLong(rows(query).get(0));
+    }
+
+    long scn() {
+        return number("SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM dual");
+    }
+
+    /** Waits until a query gives these rows. */
+    void await(String query, String... expected) {
+        Instant end = Instant.now().plus(PATIENCE);
+        Waiting.await(
+                () -> rows(query).equals(List.of(expected)) || Instant.now().isAfter(end));
+        assertThat(rows(query)).as(() -> query + ", with " + rows(STATES)).containsExactly(expected);
+    }
+
+    /** Waits until a feed has dealt with this many records in all. */
+    void awaitRecords(String feed, long count) {
+        await(
+                "SELECT records_applied + records_rejected FROM dba_feeds WHERE feed_name = UPPER('%s')"
+                        .formatted(feed),
+                String.valueOf(count));
+    }
+
+    /** Returns the error, once it has this text. */
+    String awaitError(String pipe, String text) {
+        String query = "SELECT %s FROM (%s) WHERE feed_name = UPPER('%s') AND INSTR(last_error, '%s') > 0";
+        await(query.formatted("state", STATES, pipe, text), "FAILING");
+        return rows(query.formatted("last_error", STATES, pipe, text)).get(0);
+    }
+
+    void awaitPublished(String capture) {
+        await(
+                "SELECT state, lag FROM dba_captures WHERE capture_name = UPPER('%s') AND published_scn > 0"
+                        .formatted(capture),
+                "RUNNING | 0");
+    }
+
+    /** Waits until a feed has read all that a capture has to publish. */
+    void awaitRoundTrip(String capture, String feed) {
+        awaitPublished(capture);
+        awaitRecords(
+                feed,
+                number("SELECT records_published FROM dba_captures WHERE capture_name = UPPER('%s')"
+                        .formatted(capture)));
+    }
+}

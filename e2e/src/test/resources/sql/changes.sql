@@ -1,0 +1,133 @@
+-- A table's changes. Each session keeps an SCN to start from as its identifier.
+CREATE USER cdc IDENTIFIED BY cdc;
+CREATE USER watcher IDENTIFIED BY watcher;
+GRANT CONNECT, RESOURCE, CREATE VIEW TO cdc, watcher;
+CONNECT watcher;
+CALL DBMS_SESSION.SET_IDENTIFIER(TO_CHAR(DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER));
+CONNECT cdc;
+CALL DBMS_SESSION.SET_IDENTIFIER(TO_CHAR(DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER));
+CREATE TABLE t (id NUMBER PRIMARY KEY, v VARCHAR2(9), pin NUMBER)
+  PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (MAXVALUE));
+INSERT INTO t VALUES (1, 'a', 1), (2, 'b', 2), (11, 'c', 3), (25, 'd', 4);
+COMMIT;
+UPDATE t SET v = CASE id WHEN 1 THEN 'secret' ELSE v END;
+DELETE FROM t WHERE id = 2;
+INSERT INTO t VALUES (3, 'gone', 5);
+DELETE FROM t WHERE id = 3;
+COMMIT;
+UPDATE t SET pin = 9 WHERE id = 11;
+COMMIT;
+DELETE FROM t;
+
+-- Only what was committed, and nothing for a row that stayed as it was or never got that far.
+SELECT DENSE_RANK() OVER (ORDER BY cscn$), operation$, id, v, pin FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') c ORDER BY cscn$, c.id, 2 DESC;
+=> 1 | I | 1 | a | 1
+=> 1 | I | 2 | b | 2
+=> 1 | I | 11 | c | 3
+=> 1 | I | 25 | d | 4
+=> 2 | UO | 1 | a | 1
+=> 2 | UN | 1 | secret | 1
+=> 2 | D | 2 | b | 2
+=> 3 | UO | 11 | c | 3
+=> 3 | UN | 11 | c | 9
+ROLLBACK;
+SELECT COUNT(*) FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') WHERE commit_timestamp$ BETWEEN SYSDATE - 1 AND SYSDATE + 1;
+=> 9
+SELECT operation$, v FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') WITHOUT KEY WHERE id = 1;
+=> I | a
+=> D | a
+=> I | secret
+SELECT id FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') KEY (v) WHERE operation$ = 'UN';
+=> 11
+SELECT COUNT(*) FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') TO SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER');
+=> 0
+EXPLAIN PLAN FOR SELECT * FROM t CHANGES AFTER SCN 1;
+=~ TABLE CHANGES
+
+-- They need FLASHBACK, and are those of the rows and values that the reader sees.
+GRANT SELECT ON t TO watcher;
+CONNECT admin;
+CREATE POLICY open ON cdc.t USING (USER = 'CDC' OR v <> 'secret');
+CREATE MASK pins ON cdc.t (pin) AS 0 UNLESS (USER = 'CDC');
+CONNECT watcher;
+SELECT * FROM cdc.t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER');
+=! INSUFFICIENT_PRIVILEGES
+CONNECT cdc;
+GRANT FLASHBACK ON t TO watcher;
+CONNECT watcher;
+SELECT operation$, id, v, pin FROM cdc.t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') WHERE id <> 25 AND 1 / (LENGTH(v) - 6) < 0;
+=> I | 1 | a | 0
+=> I | 2 | b | 0
+=> I | 11 | c | 0
+=> D | 1 | a | 0
+=> D | 2 | b | 0
+CONNECT admin;
+DROP POLICY open ON cdc.t;
+DROP MASK pins ON cdc.t;
+
+-- Rows that only move are no change. Those that maintenance takes or brings are.
+CONNECT cdc;
+CALL DBMS_SESSION.SET_IDENTIFIER(TO_CHAR(DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER));
+INSERT INTO t VALUES (12, 'e', 1), (26, 'f', 1);
+ALTER TABLE t SPLIT PARTITION high AT (20) INTO (PARTITION middle, PARTITION top);
+ALTER TABLE t MOVE PARTITION middle COMPRESS FOR ARCHIVE HIGH;
+CREATE TABLE other (pad NUMBER, id NUMBER PRIMARY KEY, v VARCHAR2(9), pin NUMBER);
+ALTER TABLE other DROP COLUMN pad;
+INSERT INTO other VALUES (1, 'new', 1), (4, 'g', 0.5);
+ALTER TABLE t EXCHANGE PARTITION low WITH TABLE other;
+ALTER TABLE t DROP PARTITION top;
+ALTER TABLE t TRUNCATE PARTITION middle;
+ALTER TABLE t ADD (born DATE DEFAULT DATE '2000-01-01' NOT NULL);
+TRUNCATE TABLE t;
+SELECT DENSE_RANK() OVER (ORDER BY cscn$), operation$, id, v, pin, EXTRACT(YEAR FROM born) FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') ORDER BY cscn$, id, 2 DESC;
+=> 1 | I | 12 | e | 1 | NULL
+=> 1 | I | 26 | f | 1 | NULL
+=> 2 | UO | 1 | secret | 1 | NULL
+=> 2 | UN | 1 | new | 1 | NULL
+=> 2 | I | 4 | g | 0.5 | NULL
+=> 3 | D | 25 | d | 4 | NULL
+=> 3 | D | 26 | f | 1 | NULL
+=> 4 | D | 11 | c | 9 | NULL
+=> 4 | D | 12 | e | 1 | NULL
+=> 5 | UO | 1 | new | 1 | NULL
+=> 5 | UN | 1 | new | 1 | 2000
+=> 5 | UO | 4 | g | 0.5 | NULL
+=> 5 | UN | 4 | g | 0.5 | 2000
+=> 6 | D | 1 | new | 1 | 2000
+=> 6 | D | 4 | g | 0.5 | 2000
+SELECT operation$, v FROM other CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') WHERE id = 4;
+=> I | g
+=> D | g
+ALTER TABLE t MODIFY (v NUMBER);
+SELECT v FROM t CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER');
+=! DEFINITION_CHANGED
+
+-- Equal rows are counted, and a few rows of a large segment are found.
+CREATE TABLE bag AS SELECT MOD(LEVEL, 500) n FROM dual CONNECT BY LEVEL <= 1500;
+DELETE FROM bag WHERE n = 7;
+INSERT INTO bag VALUES (7);
+COMMIT;
+DELETE FROM bag WHERE n IN (8, 499);
+COMMIT;
+SELECT operation$, COUNT(*), SUM(n) FROM bag CHANGES AFTER SCN SYS_CONTEXT('USERENV', 'CLIENT_IDENTIFIER') GROUP BY operation$;
+=> I | 1500 | 374250
+=> D | 8 | 1535
+
+SELECT * FROM bag CHANGES AFTER SCN NULL;
+=! INVALID_SNAPSHOT
+SELECT * FROM bag CHANGES AFTER SCN 2 TO SCN 1;
+=! INVALID_SNAPSHOT
+SELECT * FROM bag CHANGES AFTER SCN 1e30;
+=! INVALID_SNAPSHOT
+SELECT * FROM bag CHANGES AFTER SCN 1 KEY (missing);
+=! INVALID_IDENTIFIER
+CREATE VIEW of_bag AS SELECT * FROM bag;
+SELECT * FROM of_bag CHANGES AFTER SCN 1;
+=! NOT_SUPPORTED
+SELECT * FROM missing CHANGES AFTER SCN 1;
+=! TABLE_NOT_FOUND
+SELECT changes.n topic, n feed, n capture, n snapshot, n format FROM bag changes WHERE n = 7;
+=> 7 | 7 | 7 | 7 | 7
+CONNECT admin;
+DROP USER cdc CASCADE;
+DROP USER watcher;
