@@ -38,6 +38,7 @@
     <module>app/client</module>
     <module>app/cli</module>
     <module>operator</module>
+    <module>integrations/trino</module>
     <module>bench</module>
     <module>e2e</module>
     <module>app/tarball</module>

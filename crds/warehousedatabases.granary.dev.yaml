@@ -392,6 +392,11 @@ spec:
                 - message: dnsNames are for the operator's certificate, and cannot
                     go with secretName
                   rule: '!(has(self.secretName) && has(self.dnsNames))'
+              trino:
+                description: Whether cells take Trino's tickets, on the clients' port
+                  and with their certificate, which must then also be valid for *.NAME-cell.NAMESPACE.svc.
+                  Changing this restarts the cells.
+                type: boolean
               version:
                 description: The image's tag. Changing it restarts one pod at a time.
                   Without it, a warehouse starts with the operator's version, and

@@ -26,3 +26,10 @@ monitoring:
   dashboard: false
   # Added to all three, for Prometheus' selectors.
   labels: {}
+
+trino:
+  # Catalog files for Trino, in the ConfigMap RELEASE-trino-catalogs. For example:
+  #   sales: {warehouse: sales, namespace: shop, user: trino, tls: true}
+  catalogs: {}
+  # Trino's namespace, if it is not the release's.
+  namespace: ""

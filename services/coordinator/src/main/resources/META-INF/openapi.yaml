@@ -257,6 +257,81 @@ paths:
       responses:
         '202': {$ref: '#/components/responses/Storage'}
         default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots:
+    post:
+      operationId: takeSnapshot
+      summary: Hold the warehouse's present state, for another engine to read
+      responses:
+        '201':
+          description: Its id, scn and expiry
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    delete:
+      operationId: releaseSnapshot
+      summary: Release a snapshot and its files
+      responses:
+        '204':
+          description: Released
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots/{id}/tables:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: listTables
+      summary: List the tables and views that the caller may read
+      responses:
+        '200':
+          description: The schema and name of each
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots/{id}/columns:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: describeTable
+      summary: Describe a table or view, whose name may be in any case
+      parameters:
+        - {name: schema, in: query, required: true, schema: {type: string}}
+        - {name: table, in: query, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: Its exact name, its columns and any statistics
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots/{id}/splits:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: splitQuery
+      summary: Cut a query into splits, with tickets to read them from the cells
+      parameters:
+        - {name: limit, in: query, description: The most rows of each split, schema: {type: integer, minimum: 0}}
+      requestBody: {required: true, content: {text/plain: {schema: {type: string}}}}
+      responses:
+        '200':
+          description: The splits, or null if the query needs the coordinator
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/snapshots/{id}/rows:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: readSnapshot
+      summary: Run a query on the snapshot
+      requestBody: {required: true, content: {text/plain: {schema: {type: string}}}}
+      responses:
+        '200':
+          description: Its rows
+          content:
+            application/vnd.apache.arrow.stream: {}
+        default: {$ref: '#/components/responses/Failure'}
   /v1/storage/scrub:
     post:
       operationId: scrub

@@ -1,5 +1,6 @@
 package dev.granary.e2e;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
@@ -15,19 +16,30 @@ import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 
 /** Passes connections on to a server of the test's, and keeps the bytes that go either way. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final AtomicInteger cuts = new AtomicInteger();
+    private volatile int limit = Integer.MAX_VALUE;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final List<ByteArrayOutputStream> streams = new CopyOnWriteArrayList<>();
 
-    Relay(String address) throws IOException {
+    public Relay(String address) throws IOException {
         URI target = URI.create("tcp://" + address);
         threads.execute(() -> accept(target));
     }
 
-    String address() {
+    public String address() {
         return "127.0.0.1:" + listener.getLocalPort();
+    }
+
+    /** From now on, hangs up on whoever has sent this much on one connection. */
+    public void cutAfter(int bytes) {
+        limit = bytes;
+    }
+
+    public int cuts() {
+        return cuts.get();
     }
 
     /** One character for each byte, with each direction of each connection in one piece. */
@@ -58,6 +70,10 @@ final class Relay implements AutoCloseable {
             for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
                 kept.write(buffer, 0, length);
                 to.getOutputStream().write(buffer, 0, length);
+                if (kept.size() > limit) {
+                    cuts.incrementAndGet();
+                    return;
+                }
             }
         } catch (IOException closed) {
             // One end hung up, and now the other knows.

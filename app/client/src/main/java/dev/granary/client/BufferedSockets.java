@@ -1,5 +1,7 @@
 package dev.granary.client;
 
+import java.io.BufferedInputStream;
+import java.io.InputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -8,7 +10,7 @@ import java.net.Socket;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers OkHttp's writes of 8 KiB, since a system call for each is most of what an upload costs the client. */
+/** Gathers OkHttp's writes and reads of 8 KiB, since a system call for each is most of what a transfer costs the client. */
 final class BufferedSockets extends SocketFactory {
     private static final int BUFFER_BYTES = 256 << 10;
 
@@ -16,6 +18,15 @@ final class BufferedSockets extends SocketFactory {
     public Socket createSocket() {
         return new Socket() {
             private @Nullable OutputStream buffered;
+            private @Nullable InputStream readAhead;
+
+            @Override
+            public synchronized InputStream getInputStream() throws IOException {
+                if (readAhead == null) {
+                    readAhead = new BufferedInputStream(super.getInputStream(), BUFFER_BYTES);
+                }
+                return readAhead;
+            }
 
             @Override
             public synchronized OutputStream getOutputStream() throws IOException {

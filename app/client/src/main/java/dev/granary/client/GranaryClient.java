@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GranaryClient implements AutoCloseable {
     public static final String ADMIN = "admin";
-    private static final MediaType SQL = MediaType.get("text/plain; charset=utf-8");
+    static final MediaType SQL = MediaType.get("text/plain; charset=utf-8");
 
     private final OkHttpClient http;
     private final HttpUrl url;
@@ -64,11 +64,20 @@ public final class GranaryClient implements AutoCloseable {
 
     /** A client that signs in with an API token, or one from an identity provider. */
     public static GranaryClient withToken(URI url, String token, @Nullable Authorities authorities) {
+        return new GranaryClient(url, "", "", authorities).as(token);
+    }
+
+    /** A view of this client that signs in with a token. Close only the original. */
+    public GranaryClient as(String token) {
         if (!token.matches("[\\w.~+/=-]+")) {
             throw new GranaryException(ErrorCode.NOT_AUTHENTICATED, "The token holds characters that no token has");
         }
-        return new GranaryClient(
-                httpFor(url, authorities), parse(url), Headers.of("Authorization", "Bearer " + token), null);
+        return new GranaryClient(http, url, Headers.of("Authorization", "Bearer " + token), null);
+    }
+
+    /** A view of this client for another user. Close only the original. */
+    public GranaryClient as(String user, String password) {
+        return new GranaryClient(http, url, Headers.of("Authorization", Credentials.basic(user, password, UTF_8)), null);
     }
 
     private GranaryClient(OkHttpClient http, HttpUrl url, Headers headers, @Nullable String session) {
@@ -262,6 +271,10 @@ public final class GranaryClient implements AutoCloseable {
         }
     }
 
+    Call newCall(Request.Builder request) {
+        return http.newCall(request.build());
+    }
+
     HttpUrl.Builder path(String segments) {
         return url.newBuilder().addPathSegments(segments);
     }
@@ -277,6 +290,10 @@ public final class GranaryClient implements AutoCloseable {
     }
 
     private GranaryException unavailable(IOException failure) {
+        return unavailable(url, failure);
+    }
+
+    static GranaryException unavailable(HttpUrl url, IOException failure) {
         String message;
         if (failure instanceof ConnectException) {
             message = "Cannot connect to %s; is the server running?".formatted(url);
@@ -302,7 +319,7 @@ public final class GranaryClient implements AutoCloseable {
         return parsed;
     }
 
-    private static OkHttpClient httpFor(URI url, @Nullable Authorities authorities) {
+    static OkHttpClient httpFor(URI url, @Nullable Authorities authorities) {
         // Naming the one kind of connection spares plain HTTP the slow start of TLS.
         boolean secure = "https".equalsIgnoreCase(url.getScheme());
         OkHttpClient.Builder builder = new OkHttpClient.Builder();

@@ -160,7 +160,7 @@ final class ResponseReader {
                 views);
     }
 
-    private static GranaryException error(Map<String, String> fields) {
+    static GranaryException error(Map<String, String> fields) {
         // A newer server may have codes that this client lacks; its message still says what is wrong.
         ErrorCode code = Arrays.stream(ErrorCode.values())
                 .filter(known -> known.name().equals(fields.get("code")))

@@ -1,5 +1,6 @@
 package dev.granary.host;
 
+import java.net.URI;
 import com.google.common.base.Preconditions;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -116,6 +117,23 @@ public final class Settings {
 
     public Optional<Address.Network> cellListen() {
         return address("granary.cell.listen");
+    }
+
+    /** Where Trino's workers reach a cell's HTTP port; without it, a separate cell takes no tickets. */
+    public Optional<String> ticketUrl() {
+        return read("granary.cell.ticket-url", "a URL such as https://cell-1:8443", text -> {
+            Preconditions.checkArgument(text.matches("https?://[^/@?#]+/?") && URI.create(text).getHost() != null);
+            return text;
+        });
+    }
+
+    public Duration snapshotLife() {
+        return read("granary.snapshot-life", "a time from 1s to 24h", text -> {
+                    Duration life = DurationConverter.parseDuration(text);
+                    Preconditions.checkArgument(life.toSeconds() >= 1 && life.compareTo(Duration.ofDays(1)) <= 0);
+                    return life;
+                })
+                .orElse(Duration.ofHours(2));
     }
 
     public Address.Network backupAddress() {

@@ -1,5 +1,6 @@
 package dev.granary.bench.engine;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.granary.bench.answer.Answer;
@@ -15,20 +16,21 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A running Trino, through its REST protocol, in a schema of its catalog {@code hive}. */
+/** A running Trino, through its REST protocol, in a schema of one of its catalogs. */
 public final class TrinoEngine implements Engine {
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ObjectMapper json = new ObjectMapper();
     private final URI url;
-    private final String schema;
+    private final String[] headers;
 
-    public TrinoEngine(URI url, String schema) {
+    /** @param more the names and values of further headers */
+    public TrinoEngine(URI url, String catalog, String schema, String... more) {
         if (url.getHost() == null || !String.valueOf(url.getScheme()).matches("https?")) {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "Trino's URL must look like http://127.0.0.1:8090");
         }
         this.url = url;
-        this.schema = schema;
+        this.headers = Stream.concat(Stream.of("X-Trino-Catalog", catalog, "X-Trino-Schema", schema), Stream.of(more)).toArray(String[]::new);
     }
 
     @Override
@@ -36,8 +38,7 @@ public final class TrinoEngine implements Engine {
         long start = System.nanoTime();
         List<List<@Nullable Object>> rows = new ArrayList<>();
         JsonNode page = send(HttpRequest.newBuilder(url.resolve("/v1/statement"))
-                .header("X-Trino-Catalog", "hive")
-                .header("X-Trino-Schema", schema)
+                .headers(headers)
                 .POST(HttpRequest.BodyPublishers.ofString(sql)));
         addRows(page, rows);
         while (page.has("nextUri")) {
@@ -65,6 +66,8 @@ public final class TrinoEngine implements Engine {
             return null;
         } else if (type.equals("double")) {
             return value.asDouble();
+        } else if (type.equals("timestamp(0)")) {
+            return value.asText().replace(" 00:00:00", "");
         }
         return value.isNumber() || type.startsWith("decimal") ? new BigDecimal(value.asText()) : value.asText();
     }

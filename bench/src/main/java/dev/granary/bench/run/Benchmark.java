@@ -43,7 +43,7 @@ public final class Benchmark {
     private final Map<Contender, Engine> engines = new LinkedHashMap<>();
 
     /** Holds what the engines make of the CSV files, for this run only. */
-    private final Path scratch;
+    final Path scratch;
 
     /** @param cleanup takes the steps that end the run; its caller runs them, newest first, however the run ends */
     public Benchmark(BenchmarkOptions options, Consumer<String> progress, Consumer<Runnable> cleanup) {
@@ -105,7 +105,7 @@ public final class Benchmark {
         return answers;
     }
 
-    private TpchFiles generate() throws IOException {
+    TpchFiles generate() throws IOException {
         Path folder = scratch.resolveSibling("csv");
         progress.accept("Preparing CSV files in " + folder);
         TpchFiles files = TpchFiles.generate(folder, options.scale().doubleValue());
@@ -121,7 +121,7 @@ public final class Benchmark {
         return files;
     }
 
-    private Engine duckDb(Contender contender) throws IOException {
+    Engine duckDb(Contender contender) throws IOException {
         DuckDbProcess process = new DuckDbProcess(
                 options.home(), scratch.resolve(contender.label().replace(' ', '-') + ".duckdb"));
         cleanup.accept(process::close);
@@ -129,7 +129,7 @@ public final class Benchmark {
         return process;
     }
 
-    private Duration writeParquet(Engine duckDb, TpchFiles files) throws IOException {
+    Duration writeParquet(Engine duckDb, TpchFiles files) throws IOException {
         long nanos = 0;
         for (String table : TpchSchema.tables()) {
             Files.createDirectories(parquetFolder(table));
@@ -142,7 +142,7 @@ public final class Benchmark {
         return Duration.ofNanos(nanos);
     }
 
-    private void defineOverParquet(Engine duckDb, String kind) {
+    void defineOverParquet(Engine duckDb, String kind) {
         for (String table : TpchSchema.tables()) {
             duckDb.run("CREATE %s %s AS FROM read_parquet(%s)".formatted(kind, table, parquetFile(table)));
         }
@@ -151,14 +151,14 @@ public final class Benchmark {
     }
 
     /** Done first, so that a wrong address costs no wait. */
-    private Engine connectTrino(URI url) {
-        Engine trino = new TrinoEngine(url, options.name());
+    Engine connectTrino(URI url) {
+        Engine trino = new TrinoEngine(url, "hive", options.name());
         trino.run("CREATE SCHEMA IF NOT EXISTS " + options.name());
         engines.put(Contender.TRINO, trino);
         return trino;
     }
 
-    private void defineInTrino(Engine trino) {
+    void defineInTrino(Engine trino) {
         for (String table : TpchSchema.tables()) {
             String columns = TpchSchema.columns(table, Dialect.STANDARD, "%s %s"::formatted);
             trino.run("DROP TABLE IF EXISTS " + table);
@@ -176,7 +176,7 @@ public final class Benchmark {
         return server;
     }
 
-    private Duration load(GranaryClient client, TpchFiles files) {
+    Duration load(GranaryClient client, TpchFiles files) {
         TpchSchema.tables().forEach(table -> client.execute(TpchSchema.createTable(table)));
         long start = System.nanoTime();
         TpchSchema.tables().forEach(table -> client.load(table, files.csv(table)));

@@ -1,5 +1,6 @@
 package dev.granary.bench.tpch;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.granary.bench.answer.Expectation;
@@ -52,6 +53,14 @@ public record TpchQuery(int number) implements Query {
     public String sql(Dialect dialect) {
         List<String> statements = statements(dialect);
         return statements.get(statements.size() - 1);
+    }
+
+    /** In standard SQL, with any view that it reads written into it, for where no view can be created. */
+    public String selfContained() {
+        return preparation(Dialect.STANDARD).stream()
+                        .map(view -> view.replaceFirst("(?is)CREATE.*?VIEW\\s+(.*?)\\s+AS\\s+(.*)", "WITH $1 AS ($2)\n"))
+                        .collect(Collectors.joining())
+                + sql(Dialect.STANDARD);
     }
 
     @Override

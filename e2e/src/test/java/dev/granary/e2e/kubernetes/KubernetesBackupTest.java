@@ -96,6 +96,23 @@ class KubernetesBackupTest {
                         + " monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true,monitoring.labels.a=b");
     }
 
+    @Test
+    @Order(2)
+    void theChartEmitsTrinosCatalogFiles() {
+        assertThat(cluster.shell("helm template g helm/granary --show-only templates/trino.yaml --set"
+                        + " trino.catalogs.a.warehouse=sales,trino.catalogs.a.namespace=shop,trino.catalogs.a.user=ann"
+                        + " --set trino.catalogs.b.warehouse=plain,trino.catalogs.b.user=bob,trino.catalogs.b.tls=false"))
+                .containsSubsequence(
+                        "a.properties: |",
+                        "connector.name=granary",
+                        "granary.url=https://sales.shop.svc:8443",
+                        "granary.ca-file=/etc/granary/a/ca.crt",
+                        "granary.user=ann",
+                        "granary.password-file=/etc/granary/a/password",
+                        "b.properties: |",
+                        "granary.url=http://plain." + Cluster.NAMESPACE + ".svc:8080\n    granary.user=bob");
+    }
+
     @ParameterizedTest
     @Order(3)
     @CsvSource(delimiter = '|', textBlock = """

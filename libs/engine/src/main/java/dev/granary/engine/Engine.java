@@ -138,6 +138,10 @@ public final class Engine implements AutoCloseable {
         return scheduler.cpuNanos();
     }
 
+    public long memoryBytes() {
+        return settings.memoryBytes();
+    }
+
     /** For the scans of one query. */
     public DeletedRows.Lookup deletedRows() {
         return deletedRows.lookup();

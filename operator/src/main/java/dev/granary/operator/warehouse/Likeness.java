@@ -43,6 +43,7 @@ public final class Likeness {
                 tls,
                 spec.encryption(),
                 spec.networkPolicy(),
+                spec.trino(),
                 null,
                 null));
         return likeness;

@@ -86,7 +86,7 @@ final class Reconciliation {
         findings.attempt("SecretUnusable", () -> {
             WarehouseSecrets secrets = new WarehouseSecrets(kubernetes, names, events, now);
             Secret admin = secrets.keep(
-                    spec.tls(),
+                    spec.tls(), spec.servesTrino(),
                     new Names(
                             names.namespace(),
                             warehouse

@@ -67,12 +67,12 @@ final class WarehouseSecrets {
         return Digest.of(given.getMetadata().getUid(), new TreeMap<>(given.getData()).toString());
     }
 
-    /** Returns the admin Secret. */
-    Secret keep(TlsSpec tls, Names database) {
+    /** Returns the admin Secret. With {@code onCells}, the clients' certificate is valid for the cells too. */
+    Secret keep(TlsSpec tls, boolean onCells, Names database) {
         try {
             Authority authority = authority();
             identity(names.serviceTlsSecret(), authority, new Subject(List.of(names.warehouse()), true));
-            return admin(tls, tls.enabled() ? trustedByClients(tls, authority, database) : "");
+            return admin(tls, tls.enabled() ? trustedByClients(tls, onCells, authority, database) : "");
         } catch (GeneralSecurityException failure) {
             throw new GranaryException(
                     ErrorCode.INVALID_CONFIGURATION,
@@ -92,11 +92,13 @@ final class WarehouseSecrets {
         return authority;
     }
 
-    private String trustedByClients(TlsSpec tls, Authority authority, Names database) throws GeneralSecurityException {
+    private String trustedByClients(TlsSpec tls, boolean onCells, Authority authority, Names database) throws GeneralSecurityException {
         if (tls.secretName() == null) {
-            List<String> hosts = Stream.concat(
-                            names.clientHosts(database).stream(),
-                            Objects.requireNonNullElse(tls.dnsNames(), List.<String>of()).stream())
+            List<String> hosts = Stream.of(
+                            names.clientHosts(database),
+                            Objects.requireNonNullElse(tls.dnsNames(), List.<String>of()),
+                            onCells ? List.of(names.cellHost("*")) : List.<String>of())
+                    .flatMap(List::stream)
                     .distinct()
                     .toList();
             return identity(names.clientTlsSecret(), authority, new Subject(hosts, false))

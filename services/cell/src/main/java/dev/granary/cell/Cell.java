@@ -38,10 +38,16 @@ final class Cell {
         return segments.folder().cellId();
     }
 
-    /** @param consumer takes the rows, and a check to make after the last of them, before calling them complete */
+    /**
+     * Runs a fragment.
+     *
+     * @param piece whether its reads name only some of the segments that their tables have here
+     * @param consumer takes the rows, and a check to make after the last of them, before calling them complete
+     */
     void execute(
             Fragment fragment,
             Map<Integer, List<ArrowReader>> inputs,
+            boolean piece,
             Cancellation cancellation,
             BiConsumer<ArrowReader, Runnable> consumer) {
         try (Loans.Hold hold = loans.new Hold();
@@ -50,12 +56,12 @@ final class Cell {
             List<FlashCache.Reads> reads = List.of(own, borrowed);
             Function<TableRead, String> rowsOf = read -> {
                 if (!fragment.borrows(read)) {
-                    return own.scan(read);
+                    return own.scan(read, piece);
                 }
                 read.segments()
                         .forEach(file -> hold.borrow(
                                 file, Objects.requireNonNull(fragment.lenders().get(file.id())), cancellation));
-                return borrowed.scan(read);
+                return borrowed.scan(read, piece);
             };
             // Facts go first, since what the cache has of them decides how their dimensions are read.
             Map<TableRead, String> facts = new HashMap<>();

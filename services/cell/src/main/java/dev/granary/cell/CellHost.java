@@ -1,5 +1,6 @@
 package dev.granary.cell;
 
+import dev.granary.protocol.cell.TicketDesk;
 import dev.granary.cell.cache.FlashCache;
 import dev.granary.cell.segment.CellFolder;
 import dev.granary.cell.segment.DiskWatch;
@@ -52,6 +53,8 @@ public final class CellHost implements AutoCloseable {
     /** Latest first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
+    private final Desk desk = new Desk();
+
     private CellHost() {}
 
     /** Returns once every cell serves requests and has joined the catalog. */
@@ -79,6 +82,16 @@ public final class CellHost implements AutoCloseable {
     /** Has every cell delete the files that nothing reaches, now and until it is closed. */
     public void collectGarbage(LifecycleClient catalog, MeterRegistry meters) {
         stores.forEach(store -> closers.push(new Sweeper(store, catalog, meters)::close));
+    }
+
+    /**
+     * Has coordinators issue tickets for these cells, which the caller is to take to what this returns.
+     *
+     * @param url where their holders find this process; empty for the coordinator's own port
+     */
+    public TicketDesk takeTickets(String url) {
+        desk.openAt(url);
+        return desk;
     }
 
     public List<CellInfo> cells() {
@@ -126,7 +139,8 @@ public final class CellHost implements AutoCloseable {
             CellFolder folder = folders.get(i);
             SegmentStore store = new SegmentStore(folder, engine, keys, allocator);
             Loans loans = new Loans(store, peers::fetch, System::nanoTime);
-            CellService service = new CellService(new Cell(store, loans, engine, cache), allocator, workers);
+            CellService service = new CellService(new Cell(store, loans, engine, cache), allocator, workers, desk);
+            desk.serve(folder.cellId(), service);
             DiskWatch disk = new DiskWatch(folder, workers, System::nanoTime);
             List<BindableService> services = List.of(
                     service,

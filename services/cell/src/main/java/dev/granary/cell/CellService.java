@@ -1,5 +1,7 @@
 package dev.granary.cell;
 
+import com.google.protobuf.ByteString;
+import java.util.function.Consumer;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
@@ -34,6 +36,7 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
     private final Cell cell;
     private final BufferAllocator allocator;
     private final Executor workers;
+    private final Desk desk;
     private final VectorExchange vectors = new VectorExchange();
 
     private final FragmentTotals totals = new FragmentTotals();
@@ -43,7 +46,8 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
     }
 
     /** @param workers gives each streaming call a thread, since gRPC's own must stay free to deliver chunks */
-    CellService(Cell cell, BufferAllocator allocator, Executor workers) {
+    CellService(Cell cell, BufferAllocator allocator, Executor workers, Desk desk) {
+        this.desk = desk;
         this.cell = cell;
         this.allocator = allocator;
         this.workers = workers;
@@ -77,6 +81,29 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
         });
     }
 
+    @Override
+    public void describeDesk(CellWire.DeskRequest request, StreamObserver<CellWire.Desk> caller) {
+        Statuses.answer(caller, () -> {
+            named(request.getCellId());
+            return desk.describe();
+        });
+    }
+
+    /** Runs a ticket's fragment. */
+    void runPiece(Fragment fragment, Consumer<ByteString> receiver, Cancellation cancellation) {
+        long start = System.nanoTime();
+        cell.execute(fragment, Map.of(), true, cancellation, (rows, lastCheck) -> send(rows, receiver, lastCheck, start));
+    }
+
+    /** Returns for how many nanoseconds since its start the fragment was busy. */
+    private long send(ArrowReader rows, Consumer<ByteString> receiver, Runnable lastCheck, long start) {
+        long sending = RowSender.send(
+                rows, receiver, batch -> totals.addBatch(batch.getLength(), batch.computeBodyLength()), lastCheck);
+        long busy = System.nanoTime() - start - sending;
+        totals.addFragment(busy);
+        return busy;
+    }
+
     private void runFragment(ChunkCall call, Cancellation cancellation) throws InvalidProtocolBufferException {
         CellWire.ExecuteRequest request = CellWire.ExecuteRequest.parseFrom(call.receive());
         Fragment fragment = FragmentWire.decode(request, vectors.receive(request, call));
@@ -89,11 +116,8 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
         }
         long start = System.nanoTime();
         try {
-            named(request.getCellId()).execute(fragment, inputs, cancellation, (rows, lastCheck) -> {
-                long sending = RowSender.send(
-                        rows, call, batch -> totals.addBatch(batch.getLength(), batch.computeBodyLength()), lastCheck);
-                long busy = System.nanoTime() - start - sending;
-                totals.addFragment(busy);
+            named(request.getCellId()).execute(fragment, inputs, false, cancellation, (rows, lastCheck) -> {
+                long busy = send(rows, call::send, lastCheck, start);
                 call.send(CellWire.FragmentReport.newBuilder()
                         .setBusyNanos(busy)
                         .build()

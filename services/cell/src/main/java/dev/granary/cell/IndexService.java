@@ -40,7 +40,7 @@ final class IndexService extends IndexServiceGrpc.IndexServiceImplBase {
         IndexFiles.Reader reader = (read, consumer) -> {
             closing.throwIfCancelled();
             Fragment query = new Fragment(List.of(new Fragment.Text("SELECT * FROM "), read), Set.of());
-            cell.execute(query, Map.of(), closing, (rows, lastCheck) -> {
+            cell.execute(query, Map.of(), false, closing, (rows, lastCheck) -> {
                 consumer.accept(rows);
                 lastCheck.run();
             });

@@ -125,7 +125,7 @@ class DeletedRowsTest {
 
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            String whole = reads.scan(read(first));
+            String whole = reads.scan(read(first), false);
             for (int i = 0; i < 10; i++) {
                 check(first.minus(committed(every(2))));
             }
@@ -208,14 +208,14 @@ class DeletedRowsTest {
     private List<List<Datum>> query(Fragment fragment) {
         List<List<Datum>> result = new ArrayList<>();
         new Cell(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), engine, cache)
-                .execute(fragment, Map.of(), new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
+                .execute(fragment, Map.of(), false, new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
         return result;
     }
 
     private String sql(TableRead read) {
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            return reads.scan(read);
+            return reads.scan(read, false);
         }
     }
 

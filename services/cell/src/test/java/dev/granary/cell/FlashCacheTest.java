@@ -186,7 +186,7 @@ class FlashCacheTest {
 
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            String unfiltered = reads.scan(read(1, KEEP, first));
+            String unfiltered = reads.scan(read(1, KEEP, first), false);
             cache.preload(new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), read(1, KEEP, write(1, ROWS)));
             cache.preload(new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), read(2, KEEP, segments(2)));
             await(() -> gauge("pending.segments") <= 1);
@@ -217,6 +217,25 @@ class FlashCacheTest {
         await(() -> gauge("segments") == 2 && folder.flashCache().toFile().list().length == 1);
         assertThat(sql(afterTruncate)).doesNotContain("WHERE", "parquet");
         assertThat(sum(afterTruncate)).isEqualTo(0b101L * ROWS);
+    }
+
+    @Test
+    void aPieceOfAScanAgesNoOtherSegment() {
+        start(100);
+        SegmentFile[] all = segments(3);
+        warm(read(1, DEFAULT, all));
+        Cell cell = new Cell(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), engine, cache);
+        for (int hour = 0; hour < 5; hour++) {
+            cell.execute(
+                    select("sum(c1)", read(1, DEFAULT, all[0])),
+                    Map.of(),
+                    true,
+                    new Cancellation(),
+                    (reader, lastCheck) -> assertThat(rows(reader)).containsExactly(List.of(Datum.of(ROWS))));
+            pass(Duration.ofHours(1));
+            settle();
+        }
+        assertThat(sql(read(1, DEFAULT, all))).doesNotContain("parquet");
     }
 
     @Test
@@ -388,7 +407,7 @@ class FlashCacheTest {
     private List<List<Datum>> query(Fragment fragment) {
         List<List<Datum>> result = new ArrayList<>();
         new Cell(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), engine, cache)
-                .execute(fragment, Map.of(), new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
+                .execute(fragment, Map.of(), false, new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
         return result;
     }
 
@@ -401,7 +420,7 @@ class FlashCacheTest {
     private String sql(TableRead read) {
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            return reads.scan(read);
+            return reads.scan(read, false);
         }
     }
 

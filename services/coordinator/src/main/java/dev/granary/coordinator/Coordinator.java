@@ -1,5 +1,9 @@
 package dev.granary.coordinator;
 
+import dev.granary.coordinator.rest.SnapshotsEndpoint;
+import dev.granary.coordinator.snapshot.HeldSnapshots;
+import dev.granary.coordinator.snapshot.TicketIssuer;
+import dev.granary.protocol.cell.DeskClient;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.coordinator.audit.AuditRows;
@@ -125,6 +129,7 @@ public final class Coordinator implements AutoCloseable {
     private final StagingArea stagingArea;
     private final SetAsideFiles setAside;
     private final RestApi api;
+    private final SnapshotsEndpoint snapshots;
     private final FlightSqlServer.Parts flightParts;
     private final AuditTrail audit;
     private final ResourceManager resources;
@@ -239,6 +244,13 @@ public final class Coordinator implements AutoCloseable {
         }
         StatementMetrics metrics = new StatementMetrics(meters);
         RequestRunner runner = new RequestRunner(sessions, new Retries(catalog, keys, BUSY_WAIT), metrics);
+        HeldSnapshots held = new HeldSnapshots(catalog, lease::pin, settings.snapshotLife(), settings.maxSessions());
+        background.scheduleWithFixedDelay(held::releaseExpired, 1, 1, TimeUnit.SECONDS);
+        Gauge.builder("granary.snapshots.held", held::count)
+                .description("Snapshots that other engines are reading")
+                .register(meters);
+        snapshots = new SnapshotsEndpoint(
+                held, new TicketIssuer(cells.replicas(), new DeskClient(channels)), sessions, statements, runner, metrics);
         Authenticator authenticator = new Authenticator(
                 catalog,
                 passwords,
@@ -264,6 +276,7 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router);
         api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
+        api.mount(router, snapshots);
         api.mount(router, new StorageEndpoint(storage));
         api.mount(router, new GuardEndpoint(guard, catalog, setAside));
         api.mount(router, new JobsEndpoint(jobs));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param files the only folder that directories may name; null for none
  * @param brokers the folder that says how to reach each Kafka broker; null for {@code kafka} in the data folder
  * @param restartWait how long a cell or the catalog may be away before statements fail and readiness goes
+ * @param snapshotLife how long a held snapshot and its tickets last
  */
 public record CoordinatorSettings(
         Path data,
@@ -23,6 +24,7 @@ public record CoordinatorSettings(
         @Nullable Path brokers,
         long maxStagedBytes,
         Duration restartWait,
+        Duration snapshotLife,
         SecuritySettings security) {
     public static final long DEFAULT_MAX_STAGED_BYTES = 16L << 30;
     public static final int DEFAULT_MAX_SESSIONS = 1000;

@@ -1,5 +1,6 @@
 package dev.granary.app.cell;
 
+import dev.granary.host.TicketRoute;
 import dev.granary.cell.CellHost;
 import dev.granary.cell.CellSettings;
 import dev.granary.host.Host;
@@ -40,6 +41,7 @@ public final class CellMain {
         host.readyWhile("cell storage", cellHost::isReady);
         cellHost.collectGarbage(
                 new LifecycleClient(channels.to(settings.catalogAddress().toString())), host.meters());
+        settings.ticketUrl().ifPresent(url -> host.keep(new TicketRoute(host.awaitRouter(), cellHost.takeTickets(url))));
         host.drainAtStop(cellHost::drain);
     }
 }

@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
             StandbyBenchCommand.class,
             TpchCommand.class,
             TpcdsCommand.class,
+            TrinoCommand.class,
             SsbCommand.class,
             CubesCommand.class,
             GridCommand.class,

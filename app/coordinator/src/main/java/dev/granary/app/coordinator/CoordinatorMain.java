@@ -43,6 +43,7 @@ public final class CoordinatorMain {
                         settings.brokers().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
                         settings.restartWait(),
+                        settings.snapshotLife(),
                         SecuritySettings.of(settings::text)),
                 System.getenv(Coordinator.PASSWORD_VARIABLE),
                 catalog,

@@ -1,5 +1,6 @@
 package dev.granary.app.server;
 
+import dev.granary.host.TicketRoute;
 import dev.granary.backup.BackupService;
 import dev.granary.backup.BackupSettings;
 import dev.granary.catalog.CatalogService;
@@ -126,6 +127,7 @@ public final class ServerMain {
                         settings.brokers().orElse(null),
                         settings.maxStagedBytes().orElse(CoordinatorSettings.DEFAULT_MAX_STAGED_BYTES),
                         Duration.ZERO,
+                        settings.snapshotLife(),
                         SecuritySettings.of(settings::text)),
                 System.getenv(Coordinator.PASSWORD_VARIABLE),
                 catalog,
@@ -135,6 +137,7 @@ public final class ServerMain {
                 channels,
                 new RootAllocator(),
                 host.meters()));
+        host.keep(new TicketRoute(host.awaitRouter(), cellHost.takeTickets("")));
         coordinator.serve(
                 host.awaitRouter(),
                 new StorageClient(channels.to(catalogServer.address())),

@@ -1,5 +1,7 @@
 package dev.granary.protocol.arrow;
 
+import com.google.protobuf.ByteString;
+import java.util.function.Consumer;
 import com.google.protobuf.UnsafeByteOperations;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -10,12 +12,12 @@ final class ChunkOutput implements WritableByteChannel {
     private static final int FIRST_BYTES = 4 << 10;
     private static final int CHUNK_BYTES = 256 << 10;
 
-    private final ChunkCall call;
+    private final Consumer<ByteString> receiver;
     private byte[] buffer = new byte[FIRST_BYTES];
     private int filled;
 
-    ChunkOutput(ChunkCall call) {
-        this.call = call;
+    ChunkOutput(Consumer<ByteString> receiver) {
+        this.receiver = receiver;
     }
 
     @Override
@@ -45,6 +47,6 @@ final class ChunkOutput implements WritableByteChannel {
     }
 
     private void send() {
-        call.send(UnsafeByteOperations.unsafeWrap(buffer, 0, filled));
+        receiver.accept(UnsafeByteOperations.unsafeWrap(buffer, 0, filled));
     }
 }

@@ -1,5 +1,6 @@
 package dev.granary.protocol.arrow;
 
+import com.google.protobuf.ByteString;
 import dev.granary.model.error.GranaryException;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -18,15 +19,15 @@ public final class RowSender {
 
     /** Reads the rows to their end, and does not close them. If they fail, no end marker is sent. */
     public static void send(ArrowReader rows, ChunkCall call) {
-        send(rows, call, batch -> {}, () -> {});
+        send(rows, call::send, batch -> {}, () -> {});
     }
 
     /** Sends the end marker only if a last check, made once the rows have ended, does not throw. Returns the nanoseconds spent sending. */
-    public static long send(ArrowReader rows, ChunkCall call, Consumer<ArrowRecordBatch> onBatch, Runnable lastCheck) {
+    public static long send(ArrowReader rows, Consumer<ByteString> receiver, Consumer<ArrowRecordBatch> onBatch, Runnable lastCheck) {
         long sending = 0;
         try {
             VectorSchemaRoot root = rows.getVectorSchemaRoot();
-            WriteChannel out = new WriteChannel(new ChunkOutput(call));
+            WriteChannel out = new WriteChannel(new ChunkOutput(receiver));
             MessageSerializer.serialize(out, root.getSchema());
             VectorUnloader unloader = new VectorUnloader(root);
             while (rows.loadNextBatch()) {

@@ -46,8 +46,8 @@ public final class VectorExchange {
         return (isInline(vector) ? wire.setPositions(bytesOf(vector)) : wire.setDigest(vector.digest())).build();
     }
 
-    /** The caller's part, which follows its request. */
-    static void supply(Fragment fragment, ChunkCall call) {
+    /** By digest, the vectors that a fragment's request only names. */
+    static Map<String, DeletionVector> namedBy(Fragment fragment) {
         Map<String, DeletionVector> named = new HashMap<>();
         for (Fragment.Part part : fragment.parts()) {
             if (part instanceof TableRead read) {
@@ -58,6 +58,12 @@ public final class VectorExchange {
                         .forEach(deleted -> named.put(deleted.digest(), deleted));
             }
         }
+        return named;
+    }
+
+    /** The caller's part, which follows its request. */
+    static void supply(Fragment fragment, ChunkCall call) {
+        Map<String, DeletionVector> named = namedBy(fragment);
         if (named.isEmpty()) {
             return;
         }

@@ -43,24 +43,8 @@ public final class WorkClient {
     }
 
     private Map<CellInfo, WorkWire.WorkReply> ask(List<CellInfo> cells) {
-        Map<CellInfo, Future<WorkWire.WorkReply>> calls = new HashMap<>();
-        for (CellInfo cell : cells) {
-            calls.put(
-                    cell,
-                    WorkServiceGrpc.newFutureStub(channels.to(cell.address()))
-                            .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS)
-                            .report(WorkWire.WorkRequest.newBuilder()
-                                    .setCellId(cell.id())
-                                    .build()));
-        }
-        Map<CellInfo, WorkWire.WorkReply> answers = new HashMap<>();
-        calls.forEach((cell, call) -> {
-            try {
-                answers.put(cell, Futures.getUnchecked(call));
-            } catch (UncheckedExecutionException down) {
-                // That it is down is the answer.
-            }
-        });
-        return answers;
+        return Poll.of(cells, cell -> WorkServiceGrpc.newFutureStub(channels.to(cell.address()))
+                .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS)
+                .report(WorkWire.WorkRequest.newBuilder().setCellId(cell.id()).build()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.granary.sql.emit;
 
+import java.util.Objects;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.fragment.Star;
@@ -37,6 +38,7 @@ public final class StageEmitter {
     private final Supplies supplies;
     private final List<RelNode> edges = new ArrayList<>();
     private final SharedStages shared = new SharedStages();
+    private final Map<Integer, List<@Nullable Code>> columnsByStage = new HashMap<>();
 
     public StageEmitter(
             ScanLocations locations,
@@ -88,6 +90,7 @@ public final class StageEmitter {
                         .toList();
         Emitted emitted = new Emitted(new Stage(number(gather), tasks, inputs, null, null, routing), columns);
         shared.offer(gather, emitted);
+        columnsByStage.put(emitted.stage().id(), columns);
         return emitted;
     }
 
@@ -108,6 +111,19 @@ public final class StageEmitter {
     /** By stage id, the node that hands on each stage's rows. */
     public List<RelNode> edges() {
         return edges;
+    }
+
+    /** By position, the types of the columns that a stage with tasks hands on. */
+    public Map<Integer, PhysicalType> columnsOf(Stage stage) {
+        List<@Nullable Code> columns = Objects.requireNonNull(columnsByStage.get(stage.id()));
+        Map<Integer, PhysicalType> types = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Code column = columns.get(i);
+            if (column != null) {
+                types.put(i, column.type());
+            }
+        }
+        return types;
     }
 
     private int number(RelNode edge) {

@@ -1,5 +1,9 @@
 package dev.granary.sql.plan;
 
+import dev.granary.model.type.PhysicalType;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.placement.WarehouseState;
@@ -46,6 +50,9 @@ public final class PhysicalPlan {
     private final List<ObjectName> views;
     private final List<String> notes;
     private final Function<Evaluator, Duration> estimator;
+    private final Map<Integer, PhysicalType> resultTypes;
+    private final ToDoubleFunction<Evaluator> gatheredBytes;
+    private final SessionSettings settings;
     private @Nullable Duration estimate;
 
     /** For a query without joins. */
@@ -113,6 +120,10 @@ public final class PhysicalPlan {
         StageEmitter emitter = new StageEmitter(locations, stars, evaluator, settings, supplies);
         this.root = emitter.emit(placed, declaredTypes);
         this.edges = emitter.edges();
+        this.settings = settings;
+        this.resultTypes = emitter.columnsOf(root);
+        Gathering gathering = Gathering.of(root, emitter);
+        this.gatheredBytes = values -> gathering.bytes(new RowEstimates(state.snapshot(), locations, values));
         this.views = query.views();
         this.notes = Stream.of(
                         views.stream()
@@ -139,6 +150,21 @@ public final class PhysicalPlan {
             estimate = estimator.apply(values);
         }
         return estimate;
+    }
+
+    /** How one of the result's columns is held. */
+    public PhysicalType resultType(int column) {
+        return Objects.requireNonNull(resultTypes.get(column));
+    }
+
+    /** A warning, if the coordinator would gather more than this many bytes. The evaluator is that of the execution which asks. */
+    public synchronized Optional<String> overBudget(long budget, Evaluator values) {
+        double bytes = gatheredBytes.applyAsDouble(values) * settings.tableScale();
+        return bytes <= budget
+                ? Optional.empty()
+                : Optional.of(("the coordinator would gather about %.0f MiB, more than its budget of %d MiB, and spill to disk;"
+                                + " Trino can spread this query over many machines (docs/trino.md)")
+                        .formatted(bytes / (1 << 20), budget >> 20));
     }
 
     /** The materialized views that stand in for tables of the query. */

@@ -61,6 +61,11 @@ public final class ScanLocations {
         }
     }
 
+    /** Has any one cell read all of these scans, wherever their segments are. */
+    public void readWhole(List<Scan> scans) {
+        duplicated.addAll(scans);
+    }
+
     /** Whether any cell can read all of the scan, from copies that it borrows and caches. */
     public boolean isDuplicated(Scan scan) {
         return duplicated.contains(scan);

@@ -67,6 +67,11 @@ public record WarehouseSpec(
         @Default("true")
         Boolean networkPolicy,
 
+        @JsonPropertyDescription("Whether cells take Trino's tickets, on the clients' port and with their certificate, which"
+                + " must then also be valid for *.NAME-cell.NAMESPACE.svc. Changing this restarts the cells.")
+        @Nullable
+        Boolean trino,
+
         @JsonPropertyDescription(
                 "Scripts that admin runs in order, once, before a new warehouse becomes Ready. One that"
                         + " fails can be corrected; after they have all run, changes have no effect.")
@@ -77,4 +82,8 @@ public record WarehouseSpec(
                 "A resource plan. The operator adds what is missing and applies changes to this spec. What SQL has"
                         + " changed it leaves alone, and reports in the condition InSync.")
         @Nullable
-        WorkloadSpec workload) {}
+        WorkloadSpec workload) {
+    public boolean servesTrino() {
+        return Boolean.TRUE.equals(trino);
+    }
+}

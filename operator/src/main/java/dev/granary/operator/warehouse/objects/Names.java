@@ -130,6 +130,11 @@ public record Names(String namespace, String warehouse) {
                 .toList();
     }
 
+    /** A cell's pod as other namespaces find it. */
+    public String cellHost(String pod) {
+        return pod + "." + workload(Role.CELL) + "." + namespace + ".svc";
+    }
+
     /** Where other sites reach the catalog, from any namespace. */
     String guardAddress() {
         return workload(Role.CATALOG) + "." + namespace + ".svc:" + GUARD_PORT;

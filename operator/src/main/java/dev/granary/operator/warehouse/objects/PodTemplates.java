@@ -87,7 +87,7 @@ public final class PodTemplates {
                 Objects.toString(pods.podTemplate(), ""),
                 switch (role) {
                     case CATALOG -> "";
-                    case CELL -> Objects.toString(spec.cells().flashCacheSize(), "") + keysSecret();
+                    case CELL -> Objects.toString(spec.cells().flashCacheSize(), "") + keysSecret() + (spec.servesTrino() ? clientSecret() : "");
                     case COORDINATOR -> secretDigest.apply(role) + clientSecret() + keysSecret();
                     case BACKUP -> secretDigest.apply(role) + backup().claimName() + BackupPod.settings(backup());
                 });
@@ -173,9 +173,9 @@ public final class PodTemplates {
                     .withNewEmptyDir()
                     .endEmptyDir()
                     .endVolume();
-            if (spec.tls().enabled()) {
-                mount(pod, container, "client-tls", clientSecret(), "GRANARY_CLIENT_CERTIFICATES");
-            }
+        }
+        if (spec.tls().enabled() && (role == Role.COORDINATOR || (role == Role.CELL && spec.servesTrino()))) {
+            mount(pod, container, "client-tls", clientSecret(), "GRANARY_CLIENT_CERTIFICATES");
         }
         return new PodTemplateSpecBuilder()
                 .withNewMetadata()
@@ -228,6 +228,8 @@ public final class PodTemplates {
 
     private List<EnvVar> environment(Role role) {
         EnvVar onlyManagement = variable("QUARKUS_HTTP_PORT", Names.MANAGEMENT_PORT);
+        boolean tls = spec.tls().enabled();
+        EnvVar clientPort = variable("QUARKUS_HTTP_PORT", Names.clientPort(tls));
         EnvVar backupAddress =
                 variable("GRANARY_BACKUP_ADDRESS", names.workload(Role.BACKUP) + ":" + Names.BACKUP_PORT);
         return switch (role) {
@@ -246,7 +248,7 @@ public final class PodTemplates {
                         variable("GRANARY_GUARD_CERTIFICATES", SECRETS + "service-tls"));
             case CELL -> {
                 List<EnvVar> variables = new ArrayList<>(List.of(
-                        onlyManagement,
+                        spec.servesTrino() ? clientPort : onlyManagement,
                         new EnvVarBuilder()
                                 .withName("GRANARY_CELL_NAME")
                                 .withNewValueFrom()
@@ -257,6 +259,12 @@ public final class PodTemplates {
                                 "GRANARY_CELL_ADDRESS",
                                 "$(GRANARY_CELL_NAME)." + names.workload(role) + ":" + Names.CELL_PORT),
                         variable("GRANARY_CELL_LISTEN", "0.0.0.0:" + Names.CELL_PORT)));
+                if (spec.servesTrino()) {
+                    variables.add(variable("GRANARY_MANAGEMENT_PORT", Names.MANAGEMENT_PORT));
+                    variables.add(variable(
+                            "GRANARY_CELL_TICKET_URL",
+                            "%s://%s:%d".formatted(Names.scheme(tls), names.cellHost("$(GRANARY_CELL_NAME)"), Names.clientPort(tls))));
+                }
                 String flashCacheSize = spec.cells().flashCacheSize();
                 if (flashCacheSize != null) {
                     variables.add(variable("GRANARY_CELL_FLASH_CACHE_SIZE", bytes(new Quantity(flashCacheSize))));
@@ -265,8 +273,7 @@ public final class PodTemplates {
             }
             case COORDINATOR ->
                 List.of(
-                        variable(
-                                "QUARKUS_HTTP_PORT", Names.clientPort(spec.tls().enabled())),
+                        clientPort,
                         variable("GRANARY_FLIGHT_PORT", Names.FLIGHT_PORT),
                         variable("GRANARY_MANAGEMENT_PORT", Names.MANAGEMENT_PORT),
                         // Even without the service, so that adding it restarts nothing.

@@ -75,7 +75,7 @@ public final class WarehouseObjects {
                 .withSessionAffinity("ClientIP");
     }
 
-    /** Anyone may reach SQL, health, metrics and the port for standbys, which wants a certificate; only the warehouse's own pods may reach the rest. */
+    /** Anyone may reach SQL or a cell's tickets on the same port, health, metrics and the port for standbys, which wants a certificate; only the warehouse's own pods may reach the rest. */
     public NetworkPolicy networkPolicy() {
         LabelSelector own = matching(names.selector());
         return new NetworkPolicyBuilder()

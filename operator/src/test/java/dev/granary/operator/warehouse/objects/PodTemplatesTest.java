@@ -42,6 +42,30 @@ class PodTemplatesTest {
     }
 
     @Test
+    void cellsTakeTicketsOnlyWhenAskedAndThenOverTlsOnAPortThatThePolicyLeavesOpen() {
+        PodTemplateSpec closed = templates("null").of(Role.CELL);
+        assertThat(container(closed).getEnv())
+                .extracting(EnvVar::getName)
+                .doesNotContain("GRANARY_CELL_TICKET_URL", "GRANARY_CLIENT_CERTIFICATES");
+
+        WarehouseDatabase warehouse = warehouse("null", "null\n  trino: true");
+        PodTemplateSpec open = new PodTemplates(warehouse, new Image("granary", "1"), role -> "digest").of(Role.CELL);
+        assertThat(container(open).getEnv())
+                .contains(
+                        new EnvVar("GRANARY_CELL_TICKET_URL", "https://$(GRANARY_CELL_NAME).sales-cell.shop.svc:8443", null),
+                        new EnvVar("GRANARY_CLIENT_CERTIFICATES", "/etc/granary/client-tls", null),
+                        new EnvVar("QUARKUS_HTTP_PORT", "8443", null),
+                        new EnvVar("GRANARY_MANAGEMENT_PORT", "9000", null));
+        assertThat(PodTemplates.revisionOf(open.getMetadata())).isNotEqualTo(PodTemplates.revisionOf(closed.getMetadata()));
+        assertThat(new WarehouseObjects(warehouse).networkPolicy().getSpec().getIngress())
+                .filteredOn(rule -> rule.getFrom().isEmpty())
+                .flatExtracting(rule -> rule.getPorts())
+                .extracting(port -> port.getPort().getIntVal())
+                .contains(8443)
+                .doesNotContain(7401);
+    }
+
+    @Test
     void overridesMergeByNameAndCannotChangeTheSelector() {
         PodTemplateSpec cell = templates("""
                 {metadata: {labels: {team: a, granary.dev/role: other}}, spec: {containers: [{name: sidecar},
@@ -124,10 +148,14 @@ class PodTemplatesTest {
     }
 
     private static PodTemplates templates(String cellOverride, String encryption) {
-        WarehouseDatabase warehouse = new KubernetesSerialization()
+        return new PodTemplates(warehouse(cellOverride, encryption), new Image("granary", "1"), role -> "digest");
+    }
+
+    private static WarehouseDatabase warehouse(String cellOverride, String encryption) {
+        return new KubernetesSerialization()
                 .unmarshal(
                         """
-                metadata: {name: sales, namespace: shop}
+                metadata: {name: sales, namespace: shop, uid: u}
                 spec:
                   tls: {enabled: true}
                   encryption: %s
@@ -139,6 +167,5 @@ class PodTemplatesTest {
                 """.formatted(encryption, cellOverride.replace('\n', ' '))
                                 .replace(", podTemplate: null", ""),
                         WarehouseDatabase.class);
-        return new PodTemplates(warehouse, new Image("granary", "1"), role -> "digest");
     }
 }

@@ -1,5 +1,6 @@
 package dev.granary.cell.cache;
 
+import java.util.function.Predicate;
 import dev.granary.cell.segment.Loans;
 import dev.granary.cell.segment.SegmentStore;
 import dev.granary.engine.Engine;
@@ -44,11 +45,11 @@ final class CacheContents {
     }
 
     /** Ages a table's segments by what a read knew of. */
-    void observe(SegmentStore store, TableRead read, Set<String> needed, long now) {
+    void observe(SegmentStore store, TableRead read, Set<String> needed, Predicate<String> known, long now) {
         for (CachedTable table : versionsOf(store, read)) {
             boolean sameTypes = table.types.equals(read.columnTypes());
             boolean anyStale =
-                    table.observe(sameTypes ? needed : Set.of(), sameTypes ? read.harmlessSegmentIds() : Set.of(), now);
+                    table.observe(sameTypes ? needed : Set.of(), sameTypes ? known : id -> false, now);
             if (read.flashCache() == FlashCachePolicy.NONE || (anyStale && !sameTypes)) {
                 retire(table);
             } else if (anyStale && !table.isFilling()) {

@@ -181,13 +181,13 @@ final class CachedTable {
      * Notes which segments a read needed or could spare, and returns whether any have gone unknown for long enough to
      * be taken for truncated or rolled back. The wait grows with the cost of building the table again.
      */
-    boolean observe(Set<String> needed, Set<String> harmless, long now) {
+    boolean observe(Set<String> needed, Predicate<String> harmless, long now) {
         boolean anyStale = false;
         for (Entry entry : entries.values()) {
             if (needed.contains(entry.segment.id())) {
                 entry.lastRead = now;
                 entry.misses = 0;
-            } else if (harmless.contains(entry.segment.id())) {
+            } else if (harmless.test(entry.segment.id())) {
                 entry.misses = 0;
             } else if (entry.misses++ == 0) {
                 entry.firstMiss = now;

@@ -113,8 +113,12 @@ public final class FlashCache implements AutoCloseable {
             this.store = store;
         }
 
-        /** The query for a read's rows: from the cache as far as they are in it, and from their files for the rest. */
-        public String scan(TableRead read) {
+        /**
+         * The query for a read's rows: from the cache as far as they are in it, and from their files for the rest.
+         *
+         * @param piece whether the read leaves out segments that are still in use
+         */
+        public String scan(TableRead read, boolean piece) {
             Set<String> needed =
                     read.segments().stream().map(SegmentFile::id).collect(Collectors.toCollection(HashSet::new));
             List<SegmentFile> uncached;
@@ -124,7 +128,7 @@ public final class FlashCache implements AutoCloseable {
                 long now = nanoTime.getAsLong();
                 boolean bypass = read.flashCache() == FlashCachePolicy.BYPASS;
                 if (!bypass) {
-                    contents.observe(store, read, needed, now);
+                    contents.observe(store, read, needed, id -> piece || read.harmlessSegmentIds().contains(id), now);
                 }
                 CachedTable table = bypass ? null : contents.request(store, loans, read, now);
                 uncached = read.segments().stream()

@@ -88,6 +88,11 @@ public final class StageRunner {
         }
     }
 
+    /** How many bytes the coordinator can gather without spilling them. */
+    public long gatherBudget() {
+        return engine.memoryBytes();
+    }
+
     /** For an execution that starts now. */
     public Evaluator evaluator(List<Datum> parameters, long scn, Cancellation cancellation) {
         return new Evaluator(

@@ -85,6 +85,18 @@ public final class RestApi implements AutoCloseable {
         route(router, Map.of(Endpoint.CREATE_API_TOKEN, tokens::create, Endpoint.DELETE_API_TOKEN, tokens::delete));
     }
 
+    public void mount(Router router, SnapshotsEndpoint snapshots) {
+        route(
+                router,
+                Map.of(
+                        Endpoint.TAKE_SNAPSHOT, snapshots::take,
+                        Endpoint.RELEASE_SNAPSHOT, snapshots::release,
+                        Endpoint.LIST_TABLES, snapshots::list,
+                        Endpoint.DESCRIBE_TABLE, snapshots::describe,
+                        Endpoint.SPLIT_QUERY, snapshots::split,
+                        Endpoint.READ_SNAPSHOT, snapshots::read));
+    }
+
     public void mount(Router router, StorageEndpoint storage) {
         route(
                 router,

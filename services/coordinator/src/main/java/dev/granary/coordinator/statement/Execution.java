@@ -1,5 +1,10 @@
 package dev.granary.coordinator.statement;
 
+import dev.granary.model.catalog.CatalogObject;
+import dev.granary.model.catalog.View;
+import dev.granary.model.workload.Share;
+import dev.granary.sql.plan.PiecePlan;
+import java.util.stream.Collectors;
 import dev.granary.arrow.ArrowValues;
 import dev.granary.arrow.BatchReader;
 import dev.granary.coordinator.audit.AuditTrail;
@@ -124,6 +129,10 @@ public final class Execution {
     }
 
     StatementResult run(PlanCache plans) {
+        return run(plans, parts.features()::run);
+    }
+
+    StatementResult run(PlanCache plans, Features.Handler<Statement> handler) {
         Environment environment = environment();
         session.activity().count(Statistic.PARSES, 1);
         StatementResult result = null;
@@ -141,7 +150,7 @@ public final class Execution {
                             !footprint.confidential());
             parts.audit().began(session.caller(), footprint, state.snapshot());
             admit(entry.statement);
-            result = parts.features().run(entry.statement, this);
+            result = handler.run(entry.statement, this);
             parts.audit().ended(session.caller(), footprint, null);
             return result;
         } catch (RuntimeException failure) {
@@ -157,6 +166,30 @@ public final class Execution {
                 end();
             }
         }
+    }
+
+    /** Refuses to run on an earlier snapshot unless the user may run it now, and would be kept from nothing more now. */
+    void requireStillAllowed(Snapshot earlier) {
+        Snapshot now = state.snapshot();
+        if (earlier.schemaVersion() == now.schemaVersion()) {
+            return;
+        }
+        try {
+            if (bind(environment()).footprint.restricted() && !restrictionsOf(earlier).equals(restrictionsOf(now))) {
+                throw new GranaryException(
+                        ErrorCode.CONCURRENT_CHANGE,
+                        "Privileges, policies or views have changed since the snapshot was taken; run the query again");
+            }
+        } catch (GranaryException refused) {
+            parts.audit().ended(session.caller(), footprint, refused.code());
+            throw refused;
+        }
+    }
+
+    private static Object restrictionsOf(Snapshot snapshot) {
+        return List.of(
+                Rights.stampOf(snapshot),
+                snapshot.objects(CatalogObject.Namespace.RELATION, View.class).collect(Collectors.toSet()));
     }
 
     /** Writes queue before they take locks; any other statement when its first query has been planned. */
@@ -352,6 +385,29 @@ public final class Execution {
         return plan(query, state, false);
     }
 
+    /** Plans and admits a query that the cells are to run in pieces; empty if it needs the coordinator. */
+    public Optional<PiecePlan> planPieces(QueryPlan query) {
+        if (footprint.hidesRows()) {
+            query.requireComputable(evaluator);
+        }
+        Optional<PiecePlan> pieces = PiecePlan.of(
+                query, state, parts.features().indexFilters().in(state.placement()), settings(), evaluator, footprint.hidesRows());
+        pieces.ifPresent(found -> {
+            requireReadable(found.scans());
+            admission.judge(() -> plan(query).estimatedTime(evaluator));
+            admission.await();
+        });
+        return pieces;
+    }
+
+    public @Nullable Share share() {
+        return admission.share();
+    }
+
+    public Footprint footprint() {
+        return footprint;
+    }
+
     /** Starts a query whose rows are the statement's result. */
     public StatementResult select(QueryPlan query) {
         if (SequenceNumbering.isNeeded(query)) {
@@ -403,9 +459,13 @@ public final class Execution {
 
     /** The lines of EXPLAIN PLAN. */
     List<String> explain(String operation, QueryPlan query) {
-        return footprint.hidesRows()
-                ? PhysicalPlan.explainAsWritten(operation, query, evaluator)
-                : plan(query).explain(operation);
+        if (footprint.hidesRows()) {
+            return PhysicalPlan.explainAsWritten(operation, query, evaluator);
+        }
+        PhysicalPlan plan = plan(query);
+        List<String> lines = new ArrayList<>(plan.explain(operation));
+        plan.overBudget(parts.stages().gatherBudget(), evaluator).ifPresent(warning -> lines.add("Note - " + warning));
+        return lines;
     }
 
     /** Runs a query without keeping its rows, and returns the lines of EXPLAIN ANALYZE. */
@@ -471,23 +531,40 @@ public final class Execution {
                         session.caller().method().name()));
     }
 
-    private <T> T route(QueryPlan query, boolean declaredTypes, PhysicalPlan usual, Function<PhysicalPlan, T> attempt) {
-        for (ScanChoice scan : usual.scans()) {
+    private void requireReadable(List<ScanChoice> scans) {
+        for (ScanChoice scan : scans) {
             SpaceRules.requireReadable(state.snapshot(), scan.table().definition(), scan.partitions());
             parts.features().keys().requireReadable(scan.segments());
         }
+    }
+
+    private <T> T route(QueryPlan query, boolean declaredTypes, PhysicalPlan usual, Function<PhysicalPlan, T> attempt) {
+        requireReadable(usual.scans());
         admission.judge(() -> usual.estimatedTime(evaluator));
         // Whoever can stop a session must be able to find it while the group is full.
         admission.await(usual.scans().isEmpty()
                 && query.suppliers().anyMatch(SystemScan.class::isInstance)
                 && rights().has(SystemPrivilege.ALTER_SYSTEM));
-        return parts.router()
-                .run(
-                        state,
-                        usual,
-                        rerouted -> plan(query, rerouted, declaredTypes),
-                        () -> transaction().state().placement(),
-                        attempt);
+        try {
+            return parts.router()
+                    .run(
+                            state,
+                            usual,
+                            rerouted -> plan(query, rerouted, declaredTypes),
+                            () -> transaction().state().placement(),
+                            attempt);
+        } catch (GranaryException failure) {
+            throw withAdvice(failure, usual);
+        }
+    }
+
+    private GranaryException withAdvice(GranaryException failure, PhysicalPlan plan) {
+        boolean outOfRoom = failure.code() == ErrorCode.OUT_OF_MEMORY || failure.code() == ErrorCode.STORAGE_FAILURE;
+        return !outOfRoom || footprint.hidesRows()
+                ? failure
+                : plan.overBudget(parts.stages().gatherBudget(), evaluator)
+                        .map(warning -> new GranaryException(failure.code(), failure.getMessage() + ". Note: " + warning, failure))
+                        .orElse(failure);
     }
 
     private PhysicalPlan plan(QueryPlan query, WarehouseState read, boolean declaredTypes) {

@@ -1,5 +1,6 @@
 package dev.granary.coordinator.statement;
 
+import dev.granary.sql.statement.QueryPlan;
 import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.TableWriter;
@@ -87,6 +88,23 @@ public final class StatementRunner implements Statements, Loads {
             throw failure;
         } catch (StackOverflowError tooDeep) {
             throw nestedTooDeeply(request.text());
+        }
+    }
+
+    /** Binds a query to an earlier state, and leaves it to the handler. Any other statement is refused. */
+    public StatementResult query(Session session, Request request, WarehouseState earlier, Features.Handler<QueryPlan> handler) {
+        Execution latest = new Execution(parts, session, request);
+        try {
+            latest.requireStillAllowed(earlier.snapshot());
+            return latest.against(earlier).run(plans, (statement, execution) -> {
+                if (statement instanceof Statement.Select select) {
+                    return handler.run(select.query(), execution);
+                }
+                throw new GranaryException(ErrorCode.INVALID_REQUEST, "Only a query can run on a snapshot");
+            });
+        } catch (RuntimeException | StackOverflowError failure) {
+            latest.end();
+            throw failure instanceof RuntimeException known ? known : nestedTooDeeply(request.text());
         }
     }
 
