@@ -39,6 +39,7 @@ public final class TrinoEngine implements Engine {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         JsonNode page = send(HttpRequest.newBuilder(url.resolve("/v1/statement"))
                 .headers(headers)
+                .header("X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME")
                 .POST(HttpRequest.BodyPublishers.ofString(sql)));
         addRows(page, rows);
         while (page.has("nextUri")) {

@@ -1,5 +1,8 @@
 package dev.granary.e2e.trino;
 
+import dev.granary.bench.answer.Expectation;
+import dev.granary.bench.answer.Match;
+import java.math.RoundingMode;
 import com.google.common.collect.Lists;
 import dev.granary.bench.engine.TrinoCluster;
 import dev.granary.bench.engine.TrinoEngine;
@@ -83,7 +86,7 @@ class TrinoTest {
                         List.of(TrinoCluster.connector(Apps.HOME)),
                         Map.of(
                                 "one",
-                                catalog.formatted("http://127.0.0.1:" + port, "admin"),
+                                catalog.formatted("http://127.0.0.1:" + port, "admin") + "granary.dynamic-filter-wait=60s",
                                 "grid",
                                 catalog.formatted("https://localhost:" + gridPort, "trino") + "granary.ca-file=" + certificates.resolve("tls.crt")),
                         List.of("-Xmx1g", "-XX:TieredStopAtLevel=1"))));
@@ -136,7 +139,13 @@ class TrinoTest {
     @ParameterizedTest
     @MethodSource("dev.granary.bench.tpch.TpchQuery#all")
     void tpchGivesTheRightAnswers(TpchQuery query) {
-        assertThat(query.tinyAnswer().differenceFrom(trino.run(query.selfContained()).answer())).isEmpty();
+        Expectation tiny = query.tinyAnswer();
+        // Trino rounds a quotient of decimals to the scale of its operands.
+        Match match = (expected, actual) -> tiny.match().test(expected, actual)
+                || (actual instanceof BigDecimal rounded
+                        && rounded.scale() >= 6
+                        && new BigDecimal((String) expected).setScale(rounded.scale(), RoundingMode.HALF_UP).equals(rounded));
+        assertThat(new Expectation(tiny.rows(), tiny.ordering(), match).differenceFrom(trino.run(query.selfContained()).answer())).isEmpty();
     }
 
     @Test
@@ -160,7 +169,7 @@ class TrinoTest {
     @Test
     void aPushedDownConditionChangesNoAnswer() {
         List<String> conditions = """
-                bare = 0.000000000000000000001; bare < 1; bare NOT IN (1, 2); whole > -99999999999999999999999999999999999999
+                bare = 0.000000000000000000001; bare < 1; bare NOT IN (1, 2); whole > DECIMAL '-99999999999999999999999999999999999999'
                 money BETWEEN -12.5 AND -12.499; tiny > 0; hundreds = 12300; hundreds < 9223372036854775807
                 f = REAL '0.1'; f >= 0; f <> REAL '0.1'; d > 1; d <> 1.5; NOT (d > 1); d = 0; d <= -infinity(); d IS NOT NULL
                 d IS DISTINCT FROM 1.5; d < infinity(); d IS NOT DISTINCT FROM nan()

@@ -44,7 +44,9 @@ final class ArrowColumn {
         this.column = column;
         byte kind = field.typeType();
         days = kind == org.apache.arrow.flatbuf.Type.Date;
-        width = kind == org.apache.arrow.flatbuf.Type.Int ? ((Int) field.type(new Int())).bitWidth() / Byte.SIZE : DECIMAL_BYTES;
+        width = kind == org.apache.arrow.flatbuf.Type.Int
+                ? ((Int) field.type(new Int())).bitWidth() / Byte.SIZE
+                : DECIMAL_BYTES;
         scale = kind == org.apache.arrow.flatbuf.Type.Decimal ? ((Decimal) field.type(new Decimal())).scale() : 0;
     }
 
@@ -85,7 +87,9 @@ final class ArrowColumn {
     }
 
     private Block number(int rows, boolean @Nullable [] nulls, Slice values) {
-        DecimalType type = column.type() instanceof DecimalType decimal ? decimal : DecimalType.createDecimalType(Decimals.MAX_SHORT_PRECISION);
+        DecimalType type = column.type() instanceof DecimalType decimal
+                ? decimal
+                : DecimalType.createDecimalType(Decimals.MAX_SHORT_PRECISION);
         boolean narrow = type.isShort();
         long bound = narrow ? Decimals.longTenToNth(type.getPrecision()) : 0;
         boolean sameScale = scale == type.getScale();
@@ -109,7 +113,9 @@ final class ArrowColumn {
                 words[2 * row + 1] = low;
             }
         }
-        return narrow ? new LongArrayBlock(rows, Optional.ofNullable(nulls), words) : new Int128ArrayBlock(rows, Optional.ofNullable(nulls), words);
+        return narrow
+                ? new LongArrayBlock(rows, Optional.ofNullable(nulls), words)
+                : new Int128ArrayBlock(rows, Optional.ofNullable(nulls), words);
     }
 
     private Int128 fit(Int128 unscaled, DecimalType type) {
@@ -117,7 +123,8 @@ final class ArrowColumn {
             return unscaled;
         }
         BigDecimal value = new BigDecimal(unscaled.toBigInteger(), scale);
-        if (value.stripTrailingZeros().scale() > type.getScale() || value.setScale(type.getScale()).precision() > type.getPrecision()) {
+        if (value.stripTrailingZeros().scale() > type.getScale()
+                || value.setScale(type.getScale()).precision() > type.getPrecision()) {
             throw doesNotFit();
         }
         return Int128.valueOf(value.setScale(type.getScale()).unscaledValue());
@@ -158,6 +165,7 @@ final class ArrowColumn {
     private TrinoException doesNotFit() {
         return new TrinoException(
                 StandardErrorCode.NUMERIC_VALUE_OUT_OF_RANGE,
-                "A value of column %s does not fit its type, %s".formatted(column.name(), column.type().getDisplayName()));
+                "A value of column %s does not fit its type, %s"
+                        .formatted(column.name(), column.type().getDisplayName()));
     }
 }

@@ -39,7 +39,9 @@ final class ArrowPages implements AutoCloseable {
     ArrowPages(RowStream stream, List<GranaryColumn> sent, List<ColumnHandle> wanted) {
         this.stream = stream;
         this.sent = sent;
-        this.wanted = wanted.stream().mapToInt(column -> sent.indexOf((GranaryColumn) column)).toArray();
+        this.wanted = wanted.stream()
+                .mapToInt(column -> sent.indexOf((GranaryColumn) column))
+                .toArray();
     }
 
     /** Reads until it holds this much, or to the end. A failure closes it. */
@@ -106,7 +108,8 @@ final class ArrowPages implements AutoCloseable {
             Schema schema = (Schema) message.header(new Schema());
             IntStream.range(0, sent.size()).forEach(i -> columns.add(new ArrowColumn(schema.fields(i), sent.get(i))));
         } else {
-            Page page = readPage((RecordBatch) message.header(new RecordBatch()), Math.toIntExact(message.bodyLength()));
+            Page page =
+                    readPage((RecordBatch) message.header(new RecordBatch()), Math.toIntExact(message.bodyLength()));
             heldBytes += page.getRetainedSizeInBytes();
             ahead.add(page);
         }

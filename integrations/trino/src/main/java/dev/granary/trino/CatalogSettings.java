@@ -50,7 +50,8 @@ final class CatalogSettings {
         dynamicFilterWait = seconds("granary.dynamic-filter-wait", 5);
         cellPatience = seconds("granary.cell-patience", 30);
         if (!unread.isEmpty()) {
-            throw invalid("The granary connector has no setting " + String.join(" or ", new TreeSet<>(unread.keySet())));
+            throw invalid(
+                    "The granary connector has no setting " + String.join(" or ", new TreeSet<>(unread.keySet())));
         }
         anonymous = new GranaryClient(url, "", "", authorities);
     }

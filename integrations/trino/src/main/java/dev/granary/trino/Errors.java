@@ -24,14 +24,16 @@ final class Errors {
 
     private static ErrorCodeSupplier codeOf(GranaryException failure) {
         return switch (failure.code()) {
-            case NOT_AUTHENTICATED, ACCOUNT_LOCKED, NO_CREATE_SESSION, INSUFFICIENT_PRIVILEGES -> StandardErrorCode.PERMISSION_DENIED;
+            case NOT_AUTHENTICATED, ACCOUNT_LOCKED, NO_CREATE_SESSION, INSUFFICIENT_PRIVILEGES ->
+                StandardErrorCode.PERMISSION_DENIED;
             case TABLE_NOT_FOUND -> StandardErrorCode.TABLE_NOT_FOUND;
             case NOT_SUPPORTED -> StandardErrorCode.NOT_SUPPORTED;
-            default -> switch (failure.code().fault()) {
-                case USER -> StandardErrorCode.GENERIC_USER_ERROR;
-                case CONFLICT -> StandardErrorCode.TRANSACTION_CONFLICT;
-                case UNAVAILABLE, INTERNAL -> () -> UNAVAILABLE;
-            };
+            default ->
+                switch (failure.code().fault()) {
+                    case USER -> StandardErrorCode.GENERIC_USER_ERROR;
+                    case CONFLICT -> StandardErrorCode.TRANSACTION_CONFLICT;
+                    case UNAVAILABLE, INTERNAL -> () -> UNAVAILABLE;
+                };
         };
     }
 }

@@ -40,11 +40,14 @@ public record GranaryColumn(String name, Type type, boolean comparable) implemen
             case "DATE" -> TimestampType.TIMESTAMP_SECONDS;
             case "TIMESTAMP" -> TimestampType.createTimestampType(column.size());
             case "BOOLEAN" -> BooleanType.BOOLEAN;
-            default -> throw new TrinoException(
-                    StandardErrorCode.NOT_SUPPORTED,
-                    "Column %s has the type %s, which Trino cannot read; convert it in its view".formatted(column.name(), column.kind()));
+            default ->
+                throw new TrinoException(
+                        StandardErrorCode.NOT_SUPPORTED,
+                        "Column %s has the type %s, which Trino cannot read; convert it in its view"
+                                .formatted(column.name(), column.kind()));
         };
-        return new GranaryColumn(column.name(), type, !List.of("CLOB", "RAW", "BLOB").contains(column.kind()));
+        return new GranaryColumn(
+                column.name(), type, !List.of("CLOB", "RAW", "BLOB").contains(column.kind()));
     }
 
     ColumnMetadata metadata() {

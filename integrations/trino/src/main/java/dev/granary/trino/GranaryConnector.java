@@ -77,12 +77,14 @@ final class GranaryConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return (transaction, session, given, table, wanted, dynamicFilter) -> {
-            Function<RowStream, ArrowPages> pages = rows -> new ArrowPages(rows, ((GranaryTable) table).columns(), wanted);
+            Function<RowStream, ArrowPages> pages =
+                    rows -> new ArrowPages(rows, ((GranaryTable) table).columns(), wanted);
             if (given instanceof TicketSplit split) {
                 return new PageSource(cancellation -> tickets.read(split.tickets(), pages, cancellation), waiters);
             }
             SnapshotClient snapshot = snapshotsOf(transaction).of(session).client();
-            return new PageSource(cancellation -> pages.apply(snapshot.read(((QuerySplit) given).sql(), cancellation)), waiters);
+            return new PageSource(
+                    cancellation -> pages.apply(snapshot.read(((QuerySplit) given).sql(), cancellation)), waiters);
         };
     }
 

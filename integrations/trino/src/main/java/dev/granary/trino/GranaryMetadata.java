@@ -46,7 +46,10 @@ final class GranaryMetadata implements ConnectorMetadata {
 
     @Override
     public List<String> listSchemaNames(ConnectorSession session) {
-        return listTables(session, Optional.empty()).stream().map(SchemaTableName::getSchemaName).distinct().toList();
+        return listTables(session, Optional.empty()).stream()
+                .map(SchemaTableName::getSchemaName)
+                .distinct()
+                .toList();
     }
 
     @Override
@@ -60,13 +63,17 @@ final class GranaryMetadata implements ConnectorMetadata {
 
     @Override
     public @Nullable ConnectorTableHandle getTableHandle(
-            ConnectorSession session, SchemaTableName name, Optional<ConnectorTableVersion> start, Optional<ConnectorTableVersion> end) {
+            ConnectorSession session,
+            SchemaTableName name,
+            Optional<ConnectorTableVersion> start,
+            Optional<ConnectorTableVersion> end) {
         if (start.isPresent() || end.isPresent()) {
             throw new TrinoException(StandardErrorCode.NOT_SUPPORTED, "The granary connector reads no past versions");
         }
         try {
             SnapshotClient.Table table = describe(session, name);
-            return new GranaryTable(table.schema(), table.name(), columnsOf(table), TupleDomain.all(), OptionalLong.empty());
+            return new GranaryTable(
+                    table.schema(), table.name(), columnsOf(table), TupleDomain.all(), OptionalLong.empty());
         } catch (TrinoException failure) {
             if (failure.getErrorCode().equals(StandardErrorCode.TABLE_NOT_FOUND.toErrorCode())) {
                 return null;
@@ -126,7 +133,10 @@ final class GranaryMetadata implements ConnectorMetadata {
                     ColumnStatistics.builder()
                             .setNullsFraction(Estimate.of(figures.nullFraction()))
                             .setDistinctValuesCount(Estimate.of((double) Math.min(figures.distinct(), rows)))
-                            .setRange(min == null || max == null ? Optional.empty() : Optional.of(new DoubleRange(min, max)))
+                            .setRange(
+                                    min == null || max == null
+                                            ? Optional.empty()
+                                            : Optional.of(new DoubleRange(min, max)))
                             .build());
         }
         return statistics.build();
@@ -139,16 +149,22 @@ final class GranaryMetadata implements ConnectorMetadata {
         GranaryTable filtered = table.where(constraint.getSummary());
         return filtered.equals(table) || table.limit().isPresent()
                 ? Optional.empty()
-                : Optional.of(new ConstraintApplicationResult<>(filtered, constraint.getSummary(), constraint.getExpression(), false));
+                : Optional.of(new ConstraintApplicationResult<>(
+                        filtered, constraint.getSummary(), constraint.getExpression(), false));
     }
 
     @Override
     public Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
-            ConnectorSession session, ConnectorTableHandle handle, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments) {
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments) {
         GranaryTable table = (GranaryTable) handle;
-        List<GranaryColumn> used = table.columns().stream().filter(assignments::containsValue).toList();
+        List<GranaryColumn> used =
+                table.columns().stream().filter(assignments::containsValue).toList();
         List<Assignment> kept = assignments.entrySet().stream()
-                .map(entry -> new Assignment(entry.getKey(), entry.getValue(), ((GranaryColumn) entry.getValue()).type()))
+                .map(entry ->
+                        new Assignment(entry.getKey(), entry.getValue(), ((GranaryColumn) entry.getValue()).type()))
                 .toList();
         return used.equals(table.columns())
                 ? Optional.empty()
@@ -156,7 +172,8 @@ final class GranaryMetadata implements ConnectorMetadata {
     }
 
     @Override
-    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(ConnectorSession session, ConnectorTableHandle handle, long limit) {
+    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
+            ConnectorSession session, ConnectorTableHandle handle, long limit) {
         GranaryTable table = (GranaryTable) handle;
         // Rows that only the looser conditions keep must not count towards it.
         return !table.predicate().isAll() || limit >= table.limit().orElse(Integer.MAX_VALUE)
@@ -174,14 +191,22 @@ final class GranaryMetadata implements ConnectorMetadata {
     }
 
     private List<ColumnMetadata> metadataOf(ConnectorSession session, SchemaTableName name) {
-        return columnsOf(describe(session, name)).stream().map(GranaryColumn::metadata).toList();
+        return columnsOf(describe(session, name)).stream()
+                .map(GranaryColumn::metadata)
+                .toList();
     }
 
     private static List<GranaryColumn> columnsOf(SnapshotClient.Table table) {
-        List<GranaryColumn> columns = table.columns().stream().map(GranaryColumn::of).toList();
-        if (columns.stream().map(column -> column.metadata().getName()).distinct().count() < columns.size()) {
+        List<GranaryColumn> columns =
+                table.columns().stream().map(GranaryColumn::of).toList();
+        if (columns.stream()
+                        .map(column -> column.metadata().getName())
+                        .distinct()
+                        .count()
+                < columns.size()) {
             throw new TrinoException(
-                    StandardErrorCode.NOT_SUPPORTED, "Two columns of " + table.name() + " differ only in case; read it through a view");
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Two columns of " + table.name() + " differ only in case; read it through a view");
         }
         return columns;
     }

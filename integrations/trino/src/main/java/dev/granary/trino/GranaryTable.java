@@ -9,7 +9,11 @@ import java.util.OptionalLong;
 
 /** A table or view under its exact name, and what has been pushed down to it. Trino still applies the predicate and the limit itself. */
 public record GranaryTable(
-        String schema, String name, List<GranaryColumn> columns, TupleDomain<ColumnHandle> predicate, OptionalLong limit)
+        String schema,
+        String name,
+        List<GranaryColumn> columns,
+        TupleDomain<ColumnHandle> predicate,
+        OptionalLong limit)
         implements ConnectorTableHandle {
     SchemaTableName trinoName() {
         return new SchemaTableName(schema, name);

@@ -33,7 +33,8 @@ final class PageSource implements ConnectorPageSource {
         pages = read;
         Page page = read.poll();
         if (page == null && !read.isFinished()) {
-            reading = CompletableFuture.supplyAsync(() -> Errors.translating(() -> read.readAhead(AHEAD_BYTES)), waiters);
+            reading =
+                    CompletableFuture.supplyAsync(() -> Errors.translating(() -> read.readAhead(AHEAD_BYTES)), waiters);
         }
         return page == null ? null : SourcePage.create(page);
     }
@@ -46,7 +47,8 @@ final class PageSource implements ConnectorPageSource {
     @Override
     public boolean isFinished() {
         ArrowPages read = pages;
-        return cancellation.isCancelled() || (read != null && reading.isDone() && !reading.isCompletedExceptionally() && read.isFinished());
+        return cancellation.isCancelled()
+                || (read != null && reading.isDone() && !reading.isCompletedExceptionally() && read.isFinished());
     }
 
     @Override

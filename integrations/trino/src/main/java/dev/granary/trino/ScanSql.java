@@ -33,7 +33,8 @@ final class ScanSql {
     private static final int MAX_RANGES = 200;
 
     private static final int MAX_TEXT_BYTES = 1000;
-    private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+    private static final DateTimeFormatter TIMESTAMP =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
     private ScanSql() {}
 
@@ -46,12 +47,13 @@ final class ScanSql {
                         .sorted()
                         .collect(Collectors.joining(" AND ")))
                 .orElse("1 = 0");
-        return "SELECT " + (columns.isEmpty() ? "TRUE" : columns) + " FROM " + RowDigest.quoted(table.schema(), table.name())
-                + (conditions.isEmpty() ? "" : " WHERE " + conditions);
+        return "SELECT " + (columns.isEmpty() ? "TRUE" : columns) + " FROM "
+                + RowDigest.quoted(table.schema(), table.name()) + (conditions.isEmpty() ? "" : " WHERE " + conditions);
     }
 
     static String limited(GranaryTable table) {
-        return of(table) + (table.limit().isPresent() ? " FETCH FIRST " + table.limit().getAsLong() + " ROWS ONLY" : "");
+        return of(table)
+                + (table.limit().isPresent() ? " FETCH FIRST " + table.limit().getAsLong() + " ROWS ONLY" : "");
     }
 
     private static Optional<String> condition(GranaryColumn column, Domain domain) {
@@ -59,12 +61,16 @@ final class ScanSql {
         List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
         List<String> choices = new ArrayList<>();
         List<String> listed = new ArrayList<>();
-        for (Range range : ranges.size() > MAX_RANGES ? List.of(domain.getValues().getRanges().getSpan()) : ranges) {
-            Optional<String> single = range.isSingleValue() ? literal(column.type(), range.getSingleValue()) : Optional.empty();
+        for (Range range : ranges.size() > MAX_RANGES
+                ? List.of(domain.getValues().getRanges().getSpan())
+                : ranges) {
+            Optional<String> single =
+                    range.isSingleValue() ? literal(column.type(), range.getSingleValue()) : Optional.empty();
             single.ifPresentOrElse(listed::add, () -> choices.add(between(column, range)));
         }
         if (!listed.isEmpty()) {
-            choices.add(name + (listed.size() == 1 ? " = " + listed.get(0) : " IN (" + String.join(", ", listed) + ")"));
+            choices.add(
+                    name + (listed.size() == 1 ? " = " + listed.get(0) : " IN (" + String.join(", ", listed) + ")"));
         }
         if (choices.contains("")) {
             return domain.isNullAllowed() ? Optional.empty() : Optional.of(name + " IS NOT NULL");
@@ -76,11 +82,21 @@ final class ScanSql {
 
     /** A bound that has no literal is left out. So are a CHAR's, as Granary pads by bytes and Trino by characters. */
     private static String between(GranaryColumn column, Range range) {
-        Function<Object, Optional<String>> bound = value ->
-                column.type() instanceof CharType || column.type() instanceof BooleanType ? Optional.empty() : literal(column.type(), value);
+        Function<Object, Optional<String>> bound =
+                value -> column.type() instanceof CharType || column.type() instanceof BooleanType
+                        ? Optional.empty()
+                        : literal(column.type(), value);
         return Stream.concat(
-                        range.getLowValue().flatMap(bound).map(low -> (range.isLowInclusive() ? " >= " : " > ") + low).stream(),
-                        range.getHighValue().flatMap(bound).map(high -> (range.isHighInclusive() ? " <= " : " < ") + high).stream())
+                        range
+                                .getLowValue()
+                                .flatMap(bound)
+                                .map(low -> (range.isLowInclusive() ? " >= " : " > ") + low)
+                                .stream(),
+                        range
+                                .getHighValue()
+                                .flatMap(bound)
+                                .map(high -> (range.isHighInclusive() ? " <= " : " < ") + high)
+                                .stream())
                 .map(nameOf(column)::concat)
                 .collect(Collectors.joining(" AND "));
     }
@@ -121,7 +137,9 @@ final class ScanSql {
     /** To Granary, empty text is NULL. */
     private static Optional<String> text(Slice value) {
         String text = value.toStringUtf8();
-        return text.isEmpty() || value.length() > MAX_TEXT_BYTES || !Slices.utf8Slice(text).equals(value)
+        return text.isEmpty()
+                        || value.length() > MAX_TEXT_BYTES
+                        || !Slices.utf8Slice(text).equals(value)
                 ? Optional.empty()
                 : Optional.of("'" + text.replace("'", "''") + "'");
     }

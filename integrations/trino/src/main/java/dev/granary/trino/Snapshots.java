@@ -16,7 +16,8 @@ final class Snapshots {
     /** One query's snapshot, and what it has learned of its tables. */
     record OfQuery(SnapshotClient client, Map<SchemaTableName, SnapshotClient.Table> described) {
         SnapshotClient.Table describe(SchemaTableName name) {
-            return described.computeIfAbsent(name, absent -> client.describe(name.getSchemaName(), name.getTableName()));
+            return described.computeIfAbsent(
+                    name, absent -> client.describe(name.getSchemaName(), name.getTableName()));
         }
     }
 
@@ -37,7 +38,8 @@ final class Snapshots {
         return byQueryId.computeIfAbsent(
                 session.getQueryId(),
                 absent -> new OfQuery(
-                        Errors.translating(() -> new SnapshotClient(settings.clientFor(session))), new ConcurrentHashMap<>()));
+                        Errors.translating(() -> new SnapshotClient(settings.clientFor(session))),
+                        new ConcurrentHashMap<>()));
     }
 
     synchronized void release(String queryId) {

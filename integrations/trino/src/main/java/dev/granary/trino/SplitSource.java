@@ -37,7 +37,9 @@ final class SplitSource implements ConnectorSplitSource {
                     ? List.of()
                     : snapshot.client()
                             .split(ScanSql.of(scan), scan.limit())
-                            .<List<? extends ConnectorSplit>>map(splits -> splits.stream().map(split -> new TicketSplit(split.tickets())).toList())
+                            .<List<? extends ConnectorSplit>>map(splits -> splits.stream()
+                                    .map(split -> new TicketSplit(split.tickets()))
+                                    .toList())
                             .orElseGet(() -> List.of(new QuerySplit(ScanSql.limited(scan), coordinator)));
         };
     }
@@ -50,7 +52,10 @@ final class SplitSource implements ConnectorSplitSource {
             return known.getNextBatch(maxSize);
         } else if (dynamicFilter.isAwaitable() && left > 0) {
             ConnectorSplitBatch none = new ConnectorSplitBatch(List.of(), false);
-            return dynamicFilter.isBlocked().thenApply(narrowed -> none).completeOnTimeout(none, left, TimeUnit.NANOSECONDS);
+            return dynamicFilter
+                    .isBlocked()
+                    .thenApply(narrowed -> none)
+                    .completeOnTimeout(none, left, TimeUnit.NANOSECONDS);
         }
         return CompletableFuture.supplyAsync(() -> new FixedSplitSource(Errors.translating(planner)), waiters)
                 .thenCompose(splits -> {

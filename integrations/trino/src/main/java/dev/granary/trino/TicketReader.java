@@ -34,7 +34,8 @@ final class TicketReader implements AutoCloseable {
         this.patience = patience;
     }
 
-    ArrowPages read(List<TicketClient.Ticket> tickets, Function<RowStream, ArrowPages> pagesOf, Cancellation cancellation) {
+    ArrowPages read(
+            List<TicketClient.Ticket> tickets, Function<RowStream, ArrowPages> pagesOf, Cancellation cancellation) {
         failedAtByCell.values().removeIf(failedAt -> System.nanoTime() - failedAt > SUSPICION.toNanos());
         Set<String> suspects = Set.copyOf(failedAtByCell.keySet());
         Iterator<TicketClient.Ticket> untried = tickets.stream()
@@ -43,7 +44,8 @@ final class TicketReader implements AutoCloseable {
         while (true) {
             TicketClient.Ticket ticket = untried.next();
             try {
-                ArrowPages pages = pagesOf.apply(client.redeem(ticket, untried.hasNext() ? patience : LAST_PATIENCE, cancellation));
+                ArrowPages pages = pagesOf.apply(
+                        client.redeem(ticket, untried.hasNext() ? patience : LAST_PATIENCE, cancellation));
                 pages.readAhead(MAX_HELD_BYTES);
                 return pages;
             } catch (GranaryException failure) {
