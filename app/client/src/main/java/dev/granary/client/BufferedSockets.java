@@ -1,9 +1,9 @@
 package dev.granary.client;
 
 import java.io.BufferedInputStream;
-import java.io.InputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;

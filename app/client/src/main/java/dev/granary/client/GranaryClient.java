@@ -77,7 +77,8 @@ public final class GranaryClient implements AutoCloseable {
 
     /** A view of this client for another user. Close only the original. */
     public GranaryClient as(String user, String password) {
-        return new GranaryClient(http, url, Headers.of("Authorization", Credentials.basic(user, password, UTF_8)), null);
+        return new GranaryClient(
+                http, url, Headers.of("Authorization", Credentials.basic(user, password, UTF_8)), null);
     }
 
     private GranaryClient(OkHttpClient http, HttpUrl url, Headers headers, @Nullable String session) {

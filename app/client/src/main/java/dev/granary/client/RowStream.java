@@ -1,12 +1,13 @@
 package dev.granary.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.granary.model.error.Cancellation;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.util.Map;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.EOFException;
-import java.net.URLDecoder;
 import okhttp3.Call;
 import okhttp3.Response;
 import okio.BufferedSource;
@@ -30,7 +31,8 @@ public final class RowStream implements AutoCloseable {
             if (response.isSuccessful()) {
                 return new RowStream(response, onCancel);
             }
-            try (onCancel; response) {
+            try (onCancel;
+                    response) {
                 ResponseReader.read(Objects.requireNonNull(response.body()).byteStream(), new ResultCollector());
                 throw new IOException("Status " + response.code());
             }
@@ -57,7 +59,8 @@ public final class RowStream implements AutoCloseable {
     }
 
     private void throwTrailingError() throws IOException {
-        String[] error = Objects.toString(response.trailers().get("Granary-Error"), "").split(" ", 2);
+        String[] error =
+                Objects.toString(response.trailers().get("Granary-Error"), "").split(" ", 2);
         if (error.length == 2) {
             throw ResponseReader.error(Map.of("code", error[0], "message", URLDecoder.decode(error[1], UTF_8)));
         }

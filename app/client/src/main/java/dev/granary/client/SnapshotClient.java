@@ -1,31 +1,43 @@
 package dev.granary.client;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.GranaryException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import okhttp3.HttpUrl;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.OptionalLong;
+import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
+import org.jspecify.annotations.Nullable;
 
 /** One state of a warehouse, which its coordinator holds for this user until it is closed or expires. */
 public final class SnapshotClient implements AutoCloseable {
-    private static final ObjectMapper JSON = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
     /** A table or view. The figures are null unless it is a table of which the user sees every value. */
-    public record Table(String schema, String name, @Nullable Long rows, List<Column> columns) {}
+    public record Table(
+            String schema, String name, @Nullable Long rows, List<Column> columns) {}
 
     /** A column. A bare NUMBER has the size 0, and the scale that holds all its values. */
-    public record Column(String name, String kind, int size, int scale, @Nullable Figures figures) {}
+    public record Column(
+            String name,
+            String kind,
+            int size,
+            int scale,
+            boolean comparable,
+            @Nullable Figures figures) {}
 
     /** The bounds are numbers, or microseconds since 1970. */
-    public record Figures(double nullFraction, long distinct, @Nullable Double min, @Nullable Double max) {}
+    public record Figures(
+            double nullFraction,
+            long distinct,
+            @Nullable Double min,
+            @Nullable Double max) {}
 
     /** Each of its tickets gives the same rows, though not in the same order. */
     public record Split(List<TicketClient.Ticket> tickets) {}
@@ -41,7 +53,11 @@ public final class SnapshotClient implements AutoCloseable {
 
     public SnapshotClient(GranaryClient client) {
         this.client = client;
-        id = call(client, client.request(client.path("v1/snapshots")).post(RequestBody.create(new byte[0])), Taken.class).id;
+        id = call(
+                        client,
+                        client.request(client.path("v1/snapshots")).post(RequestBody.create(new byte[0])),
+                        Taken.class)
+                .id;
     }
 
     /** The tables and views that the user may read. */
@@ -51,7 +67,9 @@ public final class SnapshotClient implements AutoCloseable {
 
     /** Finds a name in any case. */
     public Table describe(String schema, String table) {
-        HttpUrl.Builder url = path().addPathSegment("columns").addQueryParameter("schema", schema).addQueryParameter("table", table);
+        HttpUrl.Builder url = path().addPathSegment("columns")
+                .addQueryParameter("schema", schema)
+                .addQueryParameter("table", table);
         return call(client, client.request(url), Table.class);
     }
 
@@ -70,7 +88,8 @@ public final class SnapshotClient implements AutoCloseable {
     @Override
     public void close() {
         try {
-            client.withTimeout(Duration.ofSeconds(10)).call(client.request(path()).delete(), body -> true);
+            client.withTimeout(Duration.ofSeconds(10))
+                    .call(client.request(path()).delete(), body -> true);
         } catch (GranaryException unreachable) {
             // It is gone, or will expire.
         }

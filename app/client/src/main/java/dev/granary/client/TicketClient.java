@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import okhttp3.ConnectionPool;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import org.jspecify.annotations.Nullable;
-import okhttp3.ConnectionPool;
 import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.RequestBody;
+import org.jspecify.annotations.Nullable;
 
 /** Takes tickets to cells. It holds no other credential. */
 public final class TicketClient implements AutoCloseable {
@@ -50,20 +50,31 @@ public final class TicketClient implements AutoCloseable {
         if (coordinator.getScheme().equals("https") && !url.getScheme().equals("https")) {
             throw new GranaryException(
                     ErrorCode.INVALID_CONFIGURATION,
-                    "The coordinator speaks HTTPS, but cell %s would send its rows in the clear from %s".formatted(ticket.cell, url));
+                    "The coordinator speaks HTTPS, but cell %s would send its rows in the clear from %s"
+                            .formatted(ticket.cell, url));
         }
         Request request = new Request.Builder()
-                .url(HttpUrl.get(url.toString()).newBuilder().addPathSegment("tickets").build())
+                .url(HttpUrl.get(url.toString())
+                        .newBuilder()
+                        .addPathSegment("tickets")
+                        .build())
                 .post(RequestBody.create(Base64.getDecoder().decode(ticket.sealed)))
                 .build();
-        OkHttpClient http = byScheme.computeIfAbsent(url.getScheme(), scheme -> GranaryClient.httpFor(url, authorities)
-                .newBuilder()
-                .protocols(List.of(Protocol.HTTP_1_1))
-                .connectionPool(connections)
-                .retryOnConnectionFailure(true)
-                .build());
+        OkHttpClient http = byScheme.computeIfAbsent(
+                url.getScheme(),
+                scheme -> GranaryClient.httpFor(url, authorities)
+                        .newBuilder()
+                        .protocols(List.of(Protocol.HTTP_1_1))
+                        .connectionPool(connections)
+                        .retryOnConnectionFailure(true)
+                        .build());
         return RowStream.open(
-                http.newBuilder().readTimeout(patience).writeTimeout(patience).build().newCall(request), cancellation);
+                http.newBuilder()
+                        .readTimeout(patience)
+                        .writeTimeout(patience)
+                        .build()
+                        .newCall(request),
+                cancellation);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.granary.host;
 
-import java.net.URI;
 import com.google.common.base.Preconditions;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -10,6 +9,7 @@ import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.File;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -122,7 +122,8 @@ public final class Settings {
     /** Where Trino's workers reach a cell's HTTP port; without it, a separate cell takes no tickets. */
     public Optional<String> ticketUrl() {
         return read("granary.cell.ticket-url", "a URL such as https://cell-1:8443", text -> {
-            Preconditions.checkArgument(text.matches("https?://[^/@?#]+/?") && URI.create(text).getHost() != null);
+            Preconditions.checkArgument(
+                    text.matches("https?://[^/@?#]+/?") && URI.create(text).getHost() != null);
             return text;
         });
     }

@@ -1,5 +1,8 @@
 package dev.granary.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
@@ -8,28 +11,26 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.cell.TicketDesk;
 import dev.granary.protocol.cell.TicketKey;
-import io.vertx.ext.web.Router;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.common.base.Ascii;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** {@code POST /tickets}, which takes a ticket and no other credential, and answers with its rows. */
 public final class TicketRoute implements AutoCloseable {
@@ -50,7 +51,10 @@ public final class TicketRoute implements AutoCloseable {
             1,
             TimeUnit.MINUTES,
             new SynchronousQueue<>(),
-            new ThreadFactoryBuilder().setNameFormat("granary-ticket-%d").setDaemon(true).build());
+            new ThreadFactoryBuilder()
+                    .setNameFormat("granary-ticket-%d")
+                    .setDaemon(true)
+                    .build());
 
     public TicketRoute(Router router, TicketDesk desk) {
         this.desk = desk;
@@ -85,7 +89,10 @@ public final class TicketRoute implements AutoCloseable {
             if (context.request().isEnded()) {
                 dispatch();
             } else {
-                context.request().handler(this::arrived).endHandler(end -> dispatch()).resume();
+                context.request()
+                        .handler(this::arrived)
+                        .endHandler(end -> dispatch())
+                        .resume();
             }
         }
 
@@ -160,7 +167,8 @@ public final class TicketRoute implements AutoCloseable {
             };
             response.setStatusCode(status)
                     .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                    .end(JsonObject.of("error", JsonObject.of("code", error.code().name(), "message", error.getMessage()))
+                    .end(JsonObject.of(
+                                    "error", JsonObject.of("code", error.code().name(), "message", error.getMessage()))
                             .encode());
         }
     }

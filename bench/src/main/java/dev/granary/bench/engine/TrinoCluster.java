@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+
 /** A Trino coordinator and one worker on loopback, as child processes. Only the worker reads splits that any node could. */
 public final class TrinoCluster implements AutoCloseable {
     private static final Duration START_LIMIT = Duration.ofMinutes(5);
@@ -24,7 +25,8 @@ public final class TrinoCluster implements AutoCloseable {
      * @param plugins the folder of each
      * @param catalogs by name, the text of each one's file
      */
-    public record Setup(Path java, Path server, List<Path> plugins, Map<String, String> catalogs, List<String> jvmFlags) {}
+    public record Setup(
+            Path java, Path server, List<Path> plugins, Map<String, String> catalogs, List<String> jvmFlags) {}
 
     private final Path folder;
     private final int port = LoopbackPorts.reserve();
@@ -51,7 +53,8 @@ public final class TrinoCluster implements AutoCloseable {
         Path plugin = home.resolve("integrations/trino/target/granary");
         if (!Files.isDirectory(plugin)) {
             throw new GranaryException(
-                    ErrorCode.INVALID_REQUEST, "Build the connector first, on JDK 24 or newer: mvn package -pl integrations/trino -am");
+                    ErrorCode.INVALID_REQUEST,
+                    "Build the connector first, on JDK 24 or newer: mvn package -pl integrations/trino -am");
         }
         return plugin;
     }
@@ -69,9 +72,11 @@ public final class TrinoCluster implements AutoCloseable {
         Engine trino = new TrinoEngine(url(), "system", "runtime");
         for (long start = System.nanoTime(); !hasWorker(trino); LockSupport.parkNanos(POLL.toNanos())) {
             if (!processes.stream().allMatch(Process::isAlive) || System.nanoTime() - start > START_LIMIT.toNanos()) {
-                String log = Files.readString(folder.resolve(processes.get(1).isAlive() ? "coordinator/log" : "worker/log"));
+                String log =
+                        Files.readString(folder.resolve(processes.get(1).isAlive() ? "coordinator/log" : "worker/log"));
                 throw new GranaryException(
-                        ErrorCode.UNAVAILABLE, "Trino did not start:\n" + log.substring(Math.max(0, log.length() - 5000)));
+                        ErrorCode.UNAVAILABLE,
+                        "Trino did not start:\n" + log.substring(Math.max(0, log.length() - 5000)));
             }
         }
     }
@@ -83,7 +88,11 @@ public final class TrinoCluster implements AutoCloseable {
 
     private static boolean hasWorker(Engine trino) {
         try {
-            return trino.run("SELECT * FROM nodes WHERE state = 'active'").answer().rows().size() == 2;
+            return trino.run("SELECT * FROM nodes WHERE state = 'active'")
+                            .answer()
+                            .rows()
+                            .size()
+                    == 2;
         } catch (GranaryException starting) {
             return false;
         }

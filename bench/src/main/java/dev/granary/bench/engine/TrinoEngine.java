@@ -1,6 +1,5 @@
 package dev.granary.bench.engine;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.granary.bench.answer.Answer;
@@ -14,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A running Trino, through its REST protocol, in a schema of one of its catalogs. */
@@ -30,7 +30,8 @@ public final class TrinoEngine implements Engine {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "Trino's URL must look like http://127.0.0.1:8090");
         }
         this.url = url;
-        this.headers = Stream.concat(Stream.of("X-Trino-Catalog", catalog, "X-Trino-Schema", schema), Stream.of(more)).toArray(String[]::new);
+        this.headers = Stream.concat(Stream.of("X-Trino-Catalog", catalog, "X-Trino-Schema", schema), Stream.of(more))
+                .toArray(String[]::new);
     }
 
     @Override

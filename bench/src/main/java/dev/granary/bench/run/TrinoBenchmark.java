@@ -22,10 +22,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+
 /** Runs TPC-H on one Trino, through Granary's connector and through Hive's, on the same rows. */
 public final class TrinoBenchmark {
     private static final double TARGET = 1.5;
-    private static final Contender CONNECTOR = new Contender("Granary connector", Dialect.STANDARD, Match.ROUNDING_QUOTIENTS);
+    private static final Contender CONNECTOR =
+            new Contender("Granary connector", Dialect.STANDARD, Match.ROUNDING_QUOTIENTS);
     private static final Contender HIVE = new Contender("Hive connector", Dialect.STANDARD, Match.ROUNDING_QUOTIENTS);
 
     private record SelfContained(TpchQuery query) implements Query {
@@ -54,10 +56,12 @@ public final class TrinoBenchmark {
     }
 
     /** The server is an unpacked Trino with its Hive plugin. */
-    public Passes run(Path server, MemoryBudget heap, Consumer<String> progress, Consumer<Runnable> cleanup) throws IOException {
+    public Passes run(Path server, MemoryBudget heap, Consumer<String> progress, Consumer<Runnable> cleanup)
+            throws IOException {
         Path hivePlugin = server.resolve("plugin/hive");
         if (!Files.isDirectory(hivePlugin)) {
-            throw new GranaryException(ErrorCode.INVALID_REQUEST, hivePlugin + " is missing; integrations/trino/get-server fetches it");
+            throw new GranaryException(
+                    ErrorCode.INVALID_REQUEST, hivePlugin + " is missing; integrations/trino/get-server fetches it");
         }
         List<Path> plugins = List.of(hivePlugin, TrinoCluster.connector(options.home()));
         Benchmark data = new Benchmark(options, progress, cleanup);
@@ -73,7 +77,8 @@ public final class TrinoBenchmark {
         progress.accept("Starting Trino, and analysing Hive's tables");
         Map<String, String> catalogs = Map.of(
                 "granary",
-                "connector.name=granary\ngranary.url=%s\ngranary.user=admin\ngranary.password-file=password\n".formatted(granary.url()),
+                "connector.name=granary\ngranary.url=%s\ngranary.user=admin\ngranary.password-file=password\n"
+                        .formatted(granary.url()),
                 "hive",
                 """
                 connector.name=hive
@@ -84,7 +89,12 @@ public final class TrinoBenchmark {
                 """.formatted(options.work().relativize(data.scratch.resolve("meta")), options.work()));
         TrinoCluster trino = new TrinoCluster(
                 data.scratch.resolve("trino"),
-                new TrinoCluster.Setup(Folders.java(), server, plugins, catalogs, List.of("-Xmx" + heap.bytes(), "--add-modules=jdk.incubator.vector")));
+                new TrinoCluster.Setup(
+                        Folders.java(),
+                        server,
+                        plugins,
+                        catalogs,
+                        List.of("-Xmx" + heap.bytes(), "--add-modules=jdk.incubator.vector")));
         cleanup.accept(trino::close);
         Files.writeString(trino.coordinatorFolder().resolve("password"), granary.password());
         trino.awaitReady();
@@ -95,13 +105,15 @@ public final class TrinoBenchmark {
         engines.put(CONNECTOR, new TrinoEngine(trino.url(), "granary", "admin"));
         engines.put(HIVE, hive);
         engines.put(Contender.DUCKDB_PARQUET, duckDb);
-        return new Race(engines, Contender.DUCKDB_PARQUET, queries, Map.of()).run(options.warmups(), options.runs(), progress);
+        return new Race(engines, Contender.DUCKDB_PARQUET, queries, Map.of())
+                .run(options.warmups(), options.runs(), progress);
     }
 
     public String report(Passes passes) {
         double[] ours = passes.millis(CONNECTOR, queries);
         double[] hive = passes.millis(HIVE, queries);
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("Query", CONNECTOR.label(), HIVE.label(), "Granary / Hive")));
+        List<List<String>> rows =
+                new ArrayList<>(List.of(List.of("Query", CONNECTOR.label(), HIVE.label(), "Granary / Hive")));
         for (int i = 0; i < ours.length; i++) {
             rows.add(row(queries.get(i).toString(), ours[i], hive[i]));
         }
@@ -111,14 +123,18 @@ public final class TrinoBenchmark {
         rows.add(row("Geometric mean", Passes.geometricMean(ours), Passes.geometricMean(hive)));
         return String.join(
                 "\n",
-                "TPC-H queries at scale %s on a Trino coordinator and worker. These are not TPC results.".formatted(options.scale().toPlainString()),
-                "Times are medians in milliseconds. Passes: %d timed, after %d to warm up.\n".formatted(options.runs(), options.warmups()),
+                "TPC-H queries at scale %s on a Trino coordinator and worker. These are not TPC results."
+                        .formatted(options.scale().toPlainString()),
+                "Times are medians in milliseconds. Passes: %d timed, after %d to warm up.\n"
+                        .formatted(options.runs(), options.warmups()),
                 Markdown.table(rows),
-                "Within %sx of Hive's time, in total and by geometric mean: %s".formatted(TARGET, Markdown.outcome(Math.max(total, mean) <= TARGET)),
+                "Within %sx of Hive's time, in total and by geometric mean: %s"
+                        .formatted(TARGET, Markdown.outcome(Math.max(total, mean) <= TARGET)),
                 passes.verdict("DuckDB's"));
     }
 
     private static List<String> row(String name, double ours, double hive) {
-        return List.of(name, Markdown.figure(ours, 0, ""), Markdown.figure(hive, 0, ""), Markdown.figure(ours / hive, 2, "x"));
+        return List.of(
+                name, Markdown.figure(ours, 0, ""), Markdown.figure(hive, 0, ""), Markdown.figure(ours / hive, 2, "x"));
     }
 }

@@ -1,6 +1,5 @@
 package dev.granary.bench.tpch;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.granary.bench.answer.Expectation;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,8 @@ public record TpchQuery(int number) implements Query {
     /** In standard SQL, with any view that it reads written into it, for where no view can be created. */
     public String selfContained() {
         return preparation(Dialect.STANDARD).stream()
-                        .map(view -> view.replaceFirst("(?is)CREATE.*?VIEW\\s+(.*?)\\s+AS\\s+(.*)", "WITH $1 AS ($2)\n"))
+                        .map(view ->
+                                view.replaceFirst("(?is)CREATE.*?VIEW\\s+(.*?)\\s+AS\\s+(.*)", "WITH $1 AS ($2)\n"))
                         .collect(Collectors.joining())
                 + sql(Dialect.STANDARD);
     }

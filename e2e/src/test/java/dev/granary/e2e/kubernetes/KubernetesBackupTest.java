@@ -99,9 +99,11 @@ class KubernetesBackupTest {
     @Test
     @Order(2)
     void theChartEmitsTrinosCatalogFiles() {
-        assertThat(cluster.shell("helm template g helm/granary --show-only templates/trino.yaml --set"
-                        + " trino.catalogs.a.warehouse=sales,trino.catalogs.a.namespace=shop,trino.catalogs.a.user=ann"
-                        + " --set trino.catalogs.b.warehouse=plain,trino.catalogs.b.user=bob,trino.catalogs.b.tls=false"))
+        assertThat(
+                        cluster.shell(
+                                "helm template g helm/granary --show-only templates/trino.yaml --set"
+                                        + " trino.catalogs.a.warehouse=sales,trino.catalogs.a.namespace=shop,trino.catalogs.a.user=ann"
+                                        + " --set trino.catalogs.b.warehouse=plain,trino.catalogs.b.user=bob,trino.catalogs.b.tls=false"))
                 .containsSubsequence(
                         "a.properties: |",
                         "connector.name=granary",

@@ -1,5 +1,10 @@
 package dev.granary.e2e.trino;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.ServerProcess;
 import dev.granary.client.SnapshotClient;
@@ -8,12 +13,8 @@ import dev.granary.e2e.Waiting;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import com.google.common.collect.Streams;
-import com.google.common.util.concurrent.Uninterruptibles;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TicketLifeTest {
     @Test
@@ -40,7 +41,8 @@ class TicketLifeTest {
     }
 
     private static long segmentFiles(Path folder) {
-        return Streams.stream(com.google.common.io.Files.fileTraverser().breadthFirst(folder.resolve("cells").toFile()))
+        return Streams.stream(com.google.common.io.Files.fileTraverser()
+                        .breadthFirst(folder.resolve("cells").toFile()))
                 .filter(file -> file.getName().endsWith(".parquet"))
                 .count();
     }

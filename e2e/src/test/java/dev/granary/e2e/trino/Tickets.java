@@ -1,27 +1,29 @@
 package dev.granary.e2e.trino;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.granary.client.ServerProcess;
 import dev.granary.client.SnapshotClient;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.util.OptionalLong;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 
 /** Redeems tickets as a worker does, with no credential, and reads the rows with Arrow's own reader. */
 final class Tickets {
-    private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private Tickets() {}
 
@@ -50,9 +52,12 @@ final class Tickets {
         LongStream.Builder values = LongStream.builder();
         for (byte[] ticket : tickets) {
             HttpResponse<byte[]> response = redeem(server, ticket);
-            assertThat(response.statusCode()).as(() -> new String(response.body(), UTF_8)).isEqualTo(200);
+            assertThat(response.statusCode())
+                    .as(() -> new String(response.body(), UTF_8))
+                    .isEqualTo(200);
             try (BufferAllocator allocator = new RootAllocator();
-                    ArrowStreamReader rows = new ArrowStreamReader(new ByteArrayInputStream(response.body()), allocator)) {
+                    ArrowStreamReader rows =
+                            new ArrowStreamReader(new ByteArrayInputStream(response.body()), allocator)) {
                 while (rows.loadNextBatch()) {
                     FieldVector first = rows.getVectorSchemaRoot().getVector(0);
                     for (int row = 0; row < first.getValueCount(); row++) {

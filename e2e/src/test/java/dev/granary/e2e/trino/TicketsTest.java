@@ -1,5 +1,11 @@
 package dev.granary.e2e.trino;
 
+import static dev.granary.e2e.trino.Tickets.issued;
+import static io.restassured.RestAssured.given;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.granary.client.GranaryClient;
 import dev.granary.client.ServerProcess;
 import dev.granary.client.SnapshotClient;
@@ -10,19 +16,13 @@ import dev.granary.e2e.sql.Answers;
 import dev.granary.model.error.Cancellation;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.restassured.RestAssured.given;
-import static dev.granary.e2e.trino.Tickets.issued;
-
-import java.util.OptionalLong;
-import org.junit.jupiter.api.Test;
 
 /** Snapshots, splits and tickets, without Trino. */
 @ExtendWith(SharedServers.Resolver.class)
@@ -43,14 +43,18 @@ class TicketsTest {
     @Test
     void splitsGiveEveryRowOnceAndOnlyFromThePartitionsThatAreLeft() {
         try (SnapshotClient snapshot = new SnapshotClient(admin)) {
-            assertThat(snapshot.split("SELECT n FROM tk_rows", OptionalLong.empty()).orElseThrow())
+            assertThat(snapshot.split("SELECT n FROM tk_rows", OptionalLong.empty())
+                            .orElseThrow())
                     .extracting(split -> split.tickets().get(0).cell())
                     .hasSize(3)
                     .doesNotHaveDuplicates();
             assertThat(read(snapshot, "SELECT n FROM tk_rows")).containsExactly(range(1, 900));
-            assertThat(issued(snapshot, "SELECT n FROM tk_rows WHERE n BETWEEN 310 AND 320")).hasSize(1);
-            assertThat(read(snapshot, "SELECT n FROM tk_rows WHERE n BETWEEN 310 AND 320")).containsExactly(range(310, 320));
-            assertThat(issued(snapshot, "SELECT n FROM tk_rows WHERE secret < 0")).isEmpty();
+            assertThat(issued(snapshot, "SELECT n FROM tk_rows WHERE n BETWEEN 310 AND 320"))
+                    .hasSize(1);
+            assertThat(read(snapshot, "SELECT n FROM tk_rows WHERE n BETWEEN 310 AND 320"))
+                    .containsExactly(range(310, 320));
+            assertThat(issued(snapshot, "SELECT n FROM tk_rows WHERE secret < 0"))
+                    .isEmpty();
         }
     }
 
@@ -59,7 +63,8 @@ class TicketsTest {
         admin.execute("""
                 CREATE TABLE tk_wide AS SELECT LEVEL n, TO_CLOB('x') text FROM dual CONNECT BY LEVEL <= 100000;
                 DELETE FROM tk_wide WHERE MOD(n, 100) = 0""");
-        long[] left = LongStream.rangeClosed(1, 100_000).filter(n -> n % 100 != 0).toArray();
+        long[] left =
+                LongStream.rangeClosed(1, 100_000).filter(n -> n % 100 != 0).toArray();
         try (SnapshotClient snapshot = new SnapshotClient(admin)) {
             List<byte[]> tickets = issued(snapshot, "SELECT n, text FROM tk_wide");
             assertThat(tickets).hasSizeGreaterThan(2);
@@ -94,21 +99,37 @@ class TicketsTest {
         admin.execute("DELETE FROM tk_changing WHERE n > 5; INSERT INTO tk_changing VALUES (0, 0)");
         assertThat(read(snapshot, "SELECT n FROM tk_changing")).containsExactly(range(1, 900));
         assertThat(snapshot.describe("admin", "tk_changing").rows()).isEqualTo(900);
-        assertThatThrownBy(() -> snapshot.read("DELETE FROM tk_changing", new Cancellation())).hasMessageContaining("Only a query");
+        assertThatThrownBy(() -> snapshot.read("DELETE FROM tk_changing", new Cancellation()))
+                .hasMessageContaining("Only a query");
         assertThatThrownBy(() -> issued(snapshot, "DROP TABLE tk_changing")).hasMessageContaining("Only a query");
         snapshot.close();
         assertThatThrownBy(snapshot::tables).hasMessageContaining("not held here");
 
-        String id = given().auth().preemptive().basic("admin", Apps.PASSWORD).post(server.url() + "/v1/snapshots").path("id");
+        String id = given().auth()
+                .preemptive()
+                .basic("admin", Apps.PASSWORD)
+                .post(server.url() + "/v1/snapshots")
+                .path("id");
         String path = server.url() + "/v1/snapshots/" + id;
-        given().auth().preemptive().basic("tk_reader", "pass").get(path + "/tables").then().statusCode(410);
-        given().auth().preemptive().basic("admin", Apps.PASSWORD).delete(path).then().statusCode(204);
+        given().auth()
+                .preemptive()
+                .basic("tk_reader", "pass")
+                .get(path + "/tables")
+                .then()
+                .statusCode(410);
+        given().auth()
+                .preemptive()
+                .basic("admin", Apps.PASSWORD)
+                .delete(path)
+                .then()
+                .statusCode(204);
     }
 
     @Test
     void aTicketThatIsAlteredOrForAnotherWarehouseIsRefused(SharedServers servers) {
         try (SnapshotClient snapshot = new SnapshotClient(admin)) {
-            byte[] ticket = issued(snapshot, "SELECT n FROM tk_rows WHERE n <> 123456").get(0);
+            byte[] ticket =
+                    issued(snapshot, "SELECT n FROM tk_rows WHERE n <> 123456").get(0);
             assertThat(new String(ticket, UTF_8)).doesNotContain("SELECT", "123456");
             for (int at = 0; at < ticket.length; at += 11) {
                 byte[] altered = ticket.clone();
@@ -116,7 +137,8 @@ class TicketsTest {
                 assertThat(Tickets.refusal(server, altered)).contains("not valid here");
             }
             for (int length : new int[] {0, 5, ticket.length - 1, ticket.length + 1}) {
-                assertThat(Tickets.refusal(server, Arrays.copyOf(ticket, length))).contains("not valid here");
+                assertThat(Tickets.refusal(server, Arrays.copyOf(ticket, length)))
+                        .contains("not valid here");
             }
             assertThat(Tickets.refusal(server, new byte[(8 << 20) + 1])).contains("over 8 MiB");
             assertThat(Tickets.refusal(servers.withCells(1), ticket)).contains("not valid here");
@@ -155,12 +177,14 @@ class TicketsTest {
             assertThat(read(snapshot, "SELECT secret FROM admin.tk_guarded")).containsExactly(70, 7070);
             assertThat(issued(snapshot, "SELECT n FROM admin.tk_guarded WHERE secret = 4000"))
                     .hasSameSizeAs(issued(snapshot, "SELECT n FROM admin.tk_guarded WHERE secret = -1"));
-            assertThat(read(snapshot, "SELECT n FROM admin.tk_guarded WHERE 1 / (secret - 4000) < 1")).containsExactly(7, 707);
+            assertThat(read(snapshot, "SELECT n FROM admin.tk_guarded WHERE 1 / (secret - 4000) < 1"))
+                    .containsExactly(7, 707);
             assertThat(snapshot.describe("admin", "tk_guarded").rows()).isNull();
         }
         admin.execute("DROP POLICY listed ON tk_guarded; CREATE MASK last ON tk_guarded (secret) AS MOD(secret, 7)");
         try (SnapshotClient snapshot = new SnapshotClient(reader)) {
-            assertThat(read(snapshot, "SELECT secret FROM admin.tk_guarded WHERE n = 400")).containsExactly(3);
+            assertThat(read(snapshot, "SELECT secret FROM admin.tk_guarded WHERE n = 400"))
+                    .containsExactly(3);
             assertThat(snapshot.describe("admin", "tk_guarded").columns()).allMatch(column -> column.figures() == null);
         }
     }
@@ -172,7 +196,8 @@ class TicketsTest {
             assertThat(Answers.lines(session.query(join))).noneMatch(line -> line.contains("Trino"));
             session.execute("ALTER SESSION SET optimizer_table_scale = 1000000");
             assertThat(Answers.lines(session.query(join)))
-                    .anyMatch(line -> line.matches("Note - the coordinator would gather about \\d+ MiB, more than its budget.*Trino.*"));
+                    .anyMatch(line -> line.matches(
+                            "Note - the coordinator would gather about \\d+ MiB, more than its budget.*Trino.*"));
             assertThat(Answers.lines(session.query("EXPLAIN PLAN FOR SELECT * FROM tk_rows")))
                     .as("rows that only pass through")
                     .noneMatch(line -> line.contains("Trino"));

@@ -1,9 +1,13 @@
 package dev.granary.e2e.trino;
 
+import static io.restassured.RestAssured.given;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Lists;
 import dev.granary.bench.answer.Expectation;
 import dev.granary.bench.answer.Match;
-import java.math.RoundingMode;
-import com.google.common.collect.Lists;
+import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.TrinoCluster;
 import dev.granary.bench.engine.TrinoEngine;
 import dev.granary.bench.tpch.TpchFiles;
@@ -19,6 +23,7 @@ import dev.granary.e2e.Waiting;
 import dev.granary.model.placement.LoopbackPorts;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -30,16 +35,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.restassured.RestAssured.given;
-
-import dev.granary.bench.engine.Engine;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * The connector on a real Trino coordinator and worker. The catalog {@code one} is an all-in-one server, read as admin.
@@ -86,14 +86,17 @@ class TrinoTest {
                         List.of(TrinoCluster.connector(Apps.HOME)),
                         Map.of(
                                 "one",
-                                catalog.formatted("http://127.0.0.1:" + port, "admin") + "granary.dynamic-filter-wait=60s",
+                                catalog.formatted("http://127.0.0.1:" + port, "admin")
+                                        + "granary.dynamic-filter-wait=60s",
                                 "grid",
-                                catalog.formatted("https://localhost:" + gridPort, "trino") + "granary.ca-file=" + certificates.resolve("tls.crt")),
+                                catalog.formatted("https://localhost:" + gridPort, "trino") + "granary.ca-file="
+                                        + certificates.resolve("tls.crt")),
                         List.of("-Xmx1g", "-XX:TieredStopAtLevel=1"))));
         // The worker has no such file.
         Files.writeString(cluster.coordinatorFolder().resolve("password"), Apps.PASSWORD + "\n");
 
-        admin = keep(Apps.server(folder.resolve("one")).port(port).cells(3).start()).client();
+        admin = keep(Apps.server(folder.resolve("one")).port(port).cells(3).start())
+                .client();
         TpchFiles files = TpchFiles.generate(folder.resolve("csv"), 0.01);
         for (String table : TpchSchema.tables()) {
             admin.execute(TpchSchema.createTable(table));
@@ -106,10 +109,14 @@ class TrinoTest {
     }
 
     private static void startGrid(int port, Path certificates) throws IOException {
-        Map<String, Integer> ports = Map.of("coordinator", port, "cell-1", LoopbackPorts.reserve(), "cell-2", LoopbackPorts.reserve());
+        Map<String, Integer> ports =
+                Map.of("coordinator", port, "cell-1", LoopbackPorts.reserve(), "cell-2", LoopbackPorts.reserve());
         firstCell = keep(new Relay("127.0.0.1:" + ports.get("cell-1")));
         Map<String, String> ticketUrls = Map.of(
-                "cell-1", firstCell.address().replace("127.0.0.1", "https://localhost"), "cell-2", "https://localhost:" + ports.get("cell-2"));
+                "cell-1",
+                firstCell.address().replace("127.0.0.1", "https://localhost"),
+                "cell-2",
+                "https://localhost:" + ports.get("cell-2"));
         grid = keep(new LocalGrid(folder.resolve("grid"), 2, 1, (app, data) -> {
             String name = data.getFileName().toString();
             return Apps.of(app, data)
@@ -118,7 +125,10 @@ class TrinoTest {
                     .setting("granary.cell.ticket-url", ticketUrls.getOrDefault(name, ""));
         }));
         gridAdmin = new GranaryClient(
-                grid.process("coordinator").url(), "admin", Apps.PASSWORD, Authorities.read(certificates.resolve("tls.crt")));
+                grid.process("coordinator").url(),
+                "admin",
+                Apps.PASSWORD,
+                Authorities.read(certificates.resolve("tls.crt")));
         gridAdmin.execute("""
                 CREATE USER trino IDENTIFIED BY "%s"; GRANT CREATE SESSION TO trino;
                 CREATE TABLE cards (n NUMBER(9), region NUMBER(1), card VARCHAR2(20)) PARTITION BY HASH (n) PARTITIONS 4;
@@ -144,16 +154,37 @@ class TrinoTest {
         Match match = (expected, actual) -> tiny.match().test(expected, actual)
                 || (actual instanceof BigDecimal rounded
                         && rounded.scale() >= 6
-                        && new BigDecimal((String) expected).setScale(rounded.scale(), RoundingMode.HALF_UP).equals(rounded));
-        assertThat(new Expectation(tiny.rows(), tiny.ordering(), match).differenceFrom(trino.run(query.selfContained()).answer())).isEmpty();
+                        && new BigDecimal((String) expected)
+                                        .setScale(rounded.scale(), RoundingMode.HALF_UP)
+                                        .compareTo(rounded)
+                                == 0);
+        assertThat(new Expectation(tiny.rows(), tiny.ordering(), match)
+                        .differenceFrom(trino.run(query.selfContained()).answer()))
+                .isEmpty();
     }
 
     @Test
     void everyTypeKeepsItsValues() {
-        assertThat(rows("SELECT data_type FROM information_schema.columns WHERE table_name = 'kinds' ORDER BY ordinal_position"))
+        assertThat(
+                        rows(
+                                "SELECT data_type FROM information_schema.columns WHERE table_name = 'kinds' ORDER BY ordinal_position"))
                 .containsExactly(
-                        "bigint", "decimal(38,21)", "decimal(38,0)", "decimal(10,2)", "decimal(4,4)", "bigint", "real", "double",
-                        "char(4)", "varchar(9)", "varchar", "varbinary", "timestamp(0)", "timestamp(3)", "boolean", "decimal(38,0)");
+                        "bigint",
+                        "decimal(38,21)",
+                        "decimal(38,0)",
+                        "decimal(10,2)",
+                        "decimal(4,4)",
+                        "bigint",
+                        "real",
+                        "double",
+                        "char(4)",
+                        "varchar(9)",
+                        "varchar",
+                        "varbinary",
+                        "timestamp(0)",
+                        "timestamp(3)",
+                        "boolean",
+                        "decimal(38,0)");
         String[] expected = {
             "1|0.000000000000000000001|-99999999999999999999999999999999999999|-12.50|0.0012|12300|0.1|NaN|é   |it's |long|wP8="
                     + "|2024-02-29 13:14:15|1969-12-31 23:59:59.999|true|1",
@@ -163,12 +194,15 @@ class TrinoTest {
         };
         assertThat(rows("SELECT * FROM kinds WHERE id <= 3 ORDER BY id")).containsExactly(expected);
         admin.execute("CREATE VIEW first_kinds AS SELECT * FROM kinds ORDER BY id FETCH FIRST 3 ROWS ONLY");
-        assertThat(rows("SELECT * FROM first_kinds ORDER BY id")).as("through the coordinator").containsExactly(expected);
+        assertThat(rows("SELECT * FROM first_kinds ORDER BY id"))
+                .as("through the coordinator")
+                .containsExactly(expected);
     }
 
     @Test
     void aPushedDownConditionChangesNoAnswer() {
-        List<String> conditions = """
+        List<String> conditions =
+                """
                 bare = 0.000000000000000000001; bare < 1; bare NOT IN (1, 2); whole > DECIMAL '-99999999999999999999999999999999999999'
                 money BETWEEN -12.5 AND -12.499; tiny > 0; hundreds = 12300; hundreds < 9223372036854775807
                 f = REAL '0.1'; f >= 0; f <> REAL '0.1'; d > 1; d <> 1.5; NOT (d > 1); d = 0; d <= -infinity(); d IS NOT NULL
@@ -178,12 +212,11 @@ class TrinoTest {
                 text = 'x'; bytes = X'00'; yes; NOT yes; yes IS DISTINCT FROM true; "mixed case" = 2
                 day_ = DATE '2024-02-29'; day_ > DATE '2024-02-29'; CAST(day_ AS DATE) = DATE '2024-02-29'; year(day_) = 1
                 day_ > TIMESTAMP '0000-06-01 00:00:00'; moment < TIMESTAMP '10000-01-01 00:00:00'
-                moment = TIMESTAMP '1969-12-31 23:59:59.999'"""
-                .lines()
-                .flatMap(line -> Stream.of(line.split("; ")))
-                .toList();
+                moment = TIMESTAMP '1969-12-31 23:59:59.999'""".lines().flatMap(line -> Stream.of(line.split("; "))).toList();
         // A select list is not pushed down.
-        List<List<Object>> truths = trino.run("SELECT id, " + String.join(", ", conditions) + " FROM kinds").answer().rows();
+        List<List<Object>> truths = trino.run("SELECT id, " + String.join(", ", conditions) + " FROM kinds")
+                .answer()
+                .rows();
         for (List<String> some : Lists.partition(conditions, 12)) {
             List<String> expected = new ArrayList<>();
             List<String> queries = new ArrayList<>();
@@ -193,7 +226,9 @@ class TrinoTest {
                         .filter(row -> "true".equals(row.get(1 + conditions.indexOf(condition))))
                         .forEach(row -> expected.add(condition + "|" + row.get(0)));
             }
-            assertThat(rows(String.join(" UNION ALL ", queries))).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(rows(String.join(" UNION ALL ", queries)))
+                    .isNotEmpty()
+                    .containsExactlyInAnyOrderElementsOf(expected);
         }
     }
 
@@ -201,10 +236,16 @@ class TrinoTest {
     void cellsSendOnlyWhatColumnsConditionsJoinKeysAndLimitsLeave() {
         String oneDay = " FROM lineitem WHERE l_shipdate = DATE '1995-03-15'";
         assertThat(sent("rows_returned", "SELECT l_tax" + oneDay)).isEqualTo(count("SELECT COUNT(*)" + oneDay));
-        assertThat(sent("fragments", "SELECT l_tax" + oneDay)).as("one partition").isEqualTo(1);
-        assertThat(sent("bytes_returned", "SELECT max(l_linenumber) FROM lineitem")).isLessThan(5 * 60_175);
+        assertThat(sent("fragments", "SELECT l_tax" + oneDay))
+                .as("one partition")
+                .isEqualTo(1);
+        assertThat(sent("bytes_returned", "SELECT max(l_linenumber) FROM lineitem"))
+                .isLessThan(5 * 60_175);
         assertThat(sent("rows_returned", "SELECT * FROM lineitem LIMIT 2")).isBetween(2L, 6L);
-        assertThat(sent("rows_returned", "SELECT l_tax FROM lineitem JOIN supplier ON l_suppkey = s_suppkey WHERE s_name = 'Supplier#000000007'"))
+        assertThat(
+                        sent(
+                                "rows_returned",
+                                "SELECT l_tax FROM lineitem JOIN supplier ON l_suppkey = s_suppkey WHERE s_name = 'Supplier#000000007'"))
                 .isEqualTo(1 + count("SELECT COUNT(*) FROM lineitem WHERE l_suppkey = 7"));
     }
 
@@ -212,7 +253,8 @@ class TrinoTest {
     void theOptimiserGetsStatistics() {
         assertThat(rows("SHOW STATS FOR orders"))
                 .contains("null|null|null|null|15000.0|null|null", "o_shippriority|null|1.0|0.0|null|0|0")
-                .anyMatch(row -> row.matches("o_orderdate\\|null\\|2\\d{3}.0\\|0.0\\|null\\|1992-01-01.*\\|1998-08-02.*"));
+                .anyMatch(row ->
+                        row.matches("o_orderdate\\|null\\|2\\d{3}.0\\|0.0\\|null\\|1992-01-01.*\\|1998-08-02.*"));
     }
 
     @Test
@@ -222,14 +264,28 @@ class TrinoTest {
                 CREATE VIEW status_counts AS SELECT o_orderstatus status, COUNT(*) n FROM orders GROUP BY o_orderstatus;
                 CREATE TABLE many AS SELECT LEVEL n FROM dual CONNECT BY LEVEL <= 400000;
                 CREATE VIEW failing AS SELECT 1 / (n - 400000) x FROM many;
-                CREATE VIEW spans AS SELECT INTERVAL '1' DAY span FROM dual""");
-        assertThat(rows("SELECT count(*), count(DISTINCT c_name) FROM named_orders")).containsExactly("15000|1000");
-        assertThat((BigDecimal) trino.run("SELECT third FROM named_orders WHERE o_orderkey = 1").answer().rows().get(0).get(0))
-                .isEqualByComparingTo((BigDecimal) admin.query("SELECT third FROM named_orders WHERE o_orderkey = 1").value());
-        assertThat(rows("SELECT * FROM status_counts WHERE n > 1000 ORDER BY 1")).containsExactly("F|7304", "O|7333");
+                CREATE VIEW spans AS SELECT INTERVAL '1' DAY span, SDO_GEOMETRY(1, 2) place FROM dual;
+                CREATE TABLE gone (n NUMBER); CREATE VIEW broken AS SELECT n FROM gone; DROP TABLE gone""");
+        assertThat(rows("SELECT count(*), count(DISTINCT c_name) FROM named_orders"))
+                .containsExactly("15000|1000");
+        assertThat((BigDecimal) trino.run("SELECT third FROM named_orders WHERE o_orderkey = 1")
+                        .answer()
+                        .rows()
+                        .get(0)
+                        .get(0))
+                .isEqualByComparingTo((BigDecimal) admin.query("SELECT third FROM named_orders WHERE o_orderkey = 1")
+                        .value());
+        assertThat(rows("SELECT * FROM status_counts WHERE n > 1000 ORDER BY 1"))
+                .containsExactly("F|7304", "O|7333");
         assertThatThrownBy(() -> rows("SELECT sum(x) FROM failing")).hasMessageContaining("zero");
-        assertThatThrownBy(() -> rows("SELECT * FROM spans")).hasMessageContaining("Column SPAN has the type INTERVAL");
-        assertThat(rows("SELECT DISTINCT table_name FROM information_schema.columns")).contains("named_orders").doesNotContain("spans");
+        assertThat(rows("SELECT * FROM spans WHERE span < 'x' AND place > 'A'"))
+                .singleElement()
+                .asString()
+                .matches("\\+0*1 00:00:00\\|POINT ?\\(1 2\\)");
+        assertThatThrownBy(() -> rows("SELECT * FROM broken")).hasMessageContaining("no longer valid");
+        assertThat(rows("SELECT DISTINCT table_name FROM information_schema.columns"))
+                .contains("named_orders")
+                .doesNotContain("broken");
         assertThatThrownBy(() -> rows("DELETE FROM orders")).hasMessageContaining("does not support");
         Waiting.await(() -> admin.metric("granary_snapshots_held") == 0);
     }
@@ -237,8 +293,13 @@ class TrinoTest {
     @Test
     void aTrinoUserWithATokenReadsAsThatTokensUser() {
         admin.execute("CREATE USER ann IDENTIFIED BY ann; GRANT CREATE SESSION TO ann; GRANT SELECT ON region TO ann");
-        String token = given().auth().preemptive().basic("ann", "ann").put(admin.url() + "v1/api-tokens/trino").path("token");
-        Engine ann = new TrinoEngine(cluster.url(), "one", "admin", "X-Trino-Extra-Credential", "granary-token=" + token);
+        String token = given().auth()
+                .preemptive()
+                .basic("ann", "ann")
+                .put(admin.url() + "v1/api-tokens/trino")
+                .path("token");
+        Engine ann =
+                new TrinoEngine(cluster.url(), "one", "admin", "X-Trino-Extra-Credential", "granary-token=" + token);
         assertThat(ann.run("SHOW TABLES").answer().rows()).containsExactly(List.of("region"));
         assertThatThrownBy(() -> ann.run("SELECT * FROM nation")).hasMessageContaining("does not exist");
     }
@@ -248,7 +309,8 @@ class TrinoTest {
         String query = "SELECT count(*), count(DISTINCT n), sum(n), max(card) FROM grid.admin.cards";
         String answer = "100000|100000|14999950000|*9";
         assertThat(rows("SHOW TABLES FROM grid.admin")).containsExactly("cards");
-        assertThat(rows("SELECT n FROM grid.admin.cards WHERE card = 'card 1' OR region = 2")).isEmpty();
+        assertThat(rows("SELECT n FROM grid.admin.cards WHERE card = 'card 1' OR region = 2"))
+                .isEmpty();
         assertThat(rows("SHOW STATS FOR grid.admin.cards")).allMatch(row -> row.matches("\\w+(\\|null)+"));
 
         firstCell.cutAfter(400_000);
@@ -265,7 +327,8 @@ class TrinoTest {
     private static List<String> rows(String query) {
         return trino.run(query).answer().rows().stream()
                 .map(row -> row.stream()
-                        .map(value -> value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value))
+                        .map(value ->
+                                value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value))
                         .collect(Collectors.joining("|")))
                 .toList();
     }

@@ -16,7 +16,6 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
 import io.trino.spi.type.VarcharType;
-import java.util.List;
 
 /**
  * A column under its exact name.
@@ -35,7 +34,7 @@ public record GranaryColumn(String name, Type type, boolean comparable) implemen
             case "BINARY_DOUBLE" -> DoubleType.DOUBLE;
             case "CHAR" -> CharType.createCharType(column.size());
             case "VARCHAR2" -> VarcharType.createVarcharType(column.size());
-            case "CLOB" -> VarcharType.VARCHAR;
+            case "CLOB", "SDO_GEOMETRY" -> VarcharType.VARCHAR;
             case "RAW", "BLOB" -> VarbinaryType.VARBINARY;
             case "DATE" -> TimestampType.TIMESTAMP_SECONDS;
             case "TIMESTAMP" -> TimestampType.createTimestampType(column.size());
@@ -43,11 +42,10 @@ public record GranaryColumn(String name, Type type, boolean comparable) implemen
             default ->
                 throw new TrinoException(
                         StandardErrorCode.NOT_SUPPORTED,
-                        "Column %s has the type %s, which Trino cannot read; convert it in its view"
+                        "Column %s has the type %s, which Trino cannot read; convert it in a view"
                                 .formatted(column.name(), column.kind()));
         };
-        return new GranaryColumn(
-                column.name(), type, !List.of("CLOB", "RAW", "BLOB").contains(column.kind()));
+        return new GranaryColumn(column.name(), type, column.comparable());
     }
 
     ColumnMetadata metadata() {

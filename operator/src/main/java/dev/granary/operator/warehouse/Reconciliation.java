@@ -86,7 +86,8 @@ final class Reconciliation {
         findings.attempt("SecretUnusable", () -> {
             WarehouseSecrets secrets = new WarehouseSecrets(kubernetes, names, events, now);
             Secret admin = secrets.keep(
-                    spec.tls(), spec.servesTrino(),
+                    spec.tls(),
+                    spec.servesTrino(),
                     new Names(
                             names.namespace(),
                             warehouse

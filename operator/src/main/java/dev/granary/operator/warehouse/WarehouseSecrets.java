@@ -20,12 +20,12 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Creates a warehouse's password and certificates, and renews the certificates. The Secrets outlive the warehouse. */
@@ -92,16 +92,15 @@ final class WarehouseSecrets {
         return authority;
     }
 
-    private String trustedByClients(TlsSpec tls, boolean onCells, Authority authority, Names database) throws GeneralSecurityException {
+    private String trustedByClients(TlsSpec tls, boolean onCells, Authority authority, Names database)
+            throws GeneralSecurityException {
         if (tls.secretName() == null) {
-            List<String> hosts = Stream.of(
-                            names.clientHosts(database),
-                            Objects.requireNonNullElse(tls.dnsNames(), List.<String>of()),
-                            onCells ? List.of(names.cellHost("*")) : List.<String>of())
-                    .flatMap(List::stream)
-                    .distinct()
-                    .toList();
-            return identity(names.clientTlsSecret(), authority, new Subject(hosts, false))
+            Set<String> hosts = new LinkedHashSet<>(names.clientHosts(database));
+            hosts.addAll(Objects.requireNonNullElse(tls.dnsNames(), List.of()));
+            if (onCells) {
+                hosts.add(names.cellHost("*"));
+            }
+            return identity(names.clientTlsSecret(), authority, new Subject(List.copyOf(hosts), false))
                     .trusted();
         }
         Secret given = read(tls.secretName());

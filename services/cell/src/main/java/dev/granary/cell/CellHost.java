@@ -1,6 +1,5 @@
 package dev.granary.cell;
 
-import dev.granary.protocol.cell.TicketDesk;
 import dev.granary.cell.cache.FlashCache;
 import dev.granary.cell.segment.CellFolder;
 import dev.granary.cell.segment.DiskWatch;
@@ -15,6 +14,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.cell.ReplicaClient;
+import dev.granary.protocol.cell.TicketDesk;
 import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceSecret;

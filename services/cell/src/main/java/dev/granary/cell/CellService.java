@@ -1,7 +1,6 @@
 package dev.granary.cell;
 
 import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
@@ -28,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -92,7 +92,8 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
     /** Runs a ticket's fragment. */
     void runPiece(Fragment fragment, Consumer<ByteString> receiver, Cancellation cancellation) {
         long start = System.nanoTime();
-        cell.execute(fragment, Map.of(), true, cancellation, (rows, lastCheck) -> send(rows, receiver, lastCheck, start));
+        cell.execute(
+                fragment, Map.of(), true, cancellation, (rows, lastCheck) -> send(rows, receiver, lastCheck, start));
     }
 
     /** Returns for how many nanoseconds since its start the fragment was busy. */

@@ -5,12 +5,12 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.protocol.cell.TicketDesk;
 import dev.granary.protocol.cell.TicketKey;
 import dev.granary.protocol.wire.CellWire;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.time.Instant;
 
 /** Where the cells of one process take tickets. Its key dies with the process, so no disk or backup holds it. */
 final class Desk implements TicketDesk {

@@ -208,7 +208,12 @@ class DeletedRowsTest {
     private List<List<Datum>> query(Fragment fragment) {
         List<List<Datum>> result = new ArrayList<>();
         new Cell(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), engine, cache)
-                .execute(fragment, Map.of(), false, new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
+                .execute(
+                        fragment,
+                        Map.of(),
+                        false,
+                        new Cancellation(),
+                        (reader, lastCheck) -> result.addAll(rows(reader)));
         return result;
     }
 

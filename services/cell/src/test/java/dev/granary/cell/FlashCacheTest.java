@@ -407,7 +407,12 @@ class FlashCacheTest {
     private List<List<Datum>> query(Fragment fragment) {
         List<List<Datum>> result = new ArrayList<>();
         new Cell(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), engine, cache)
-                .execute(fragment, Map.of(), false, new Cancellation(), (reader, lastCheck) -> result.addAll(rows(reader)));
+                .execute(
+                        fragment,
+                        Map.of(),
+                        false,
+                        new Cancellation(),
+                        (reader, lastCheck) -> result.addAll(rows(reader)));
         return result;
     }
 

@@ -1,9 +1,5 @@
 package dev.granary.coordinator;
 
-import dev.granary.coordinator.rest.SnapshotsEndpoint;
-import dev.granary.coordinator.snapshot.HeldSnapshots;
-import dev.granary.coordinator.snapshot.TicketIssuer;
-import dev.granary.protocol.cell.DeskClient;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.coordinator.audit.AuditRows;
@@ -49,6 +45,7 @@ import dev.granary.coordinator.rest.JobsEndpoint;
 import dev.granary.coordinator.rest.LoadEndpoint;
 import dev.granary.coordinator.rest.RequestRunner;
 import dev.granary.coordinator.rest.RestApi;
+import dev.granary.coordinator.rest.SnapshotsEndpoint;
 import dev.granary.coordinator.rest.SqlEndpoint;
 import dev.granary.coordinator.rest.StagingEndpoint;
 import dev.granary.coordinator.rest.StatementMetrics;
@@ -62,6 +59,8 @@ import dev.granary.coordinator.sequence.Sequences;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.coordinator.session.StandbyWarmer;
 import dev.granary.coordinator.session.Transaction;
+import dev.granary.coordinator.snapshot.HeldSnapshots;
+import dev.granary.coordinator.snapshot.TicketIssuer;
 import dev.granary.coordinator.statement.CoreStatements;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.coordinator.statement.StatementRunner;
@@ -79,6 +78,7 @@ import dev.granary.protocol.audit.AuditClient;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.catalog.StorageClient;
 import dev.granary.protocol.cell.CellClient;
+import dev.granary.protocol.cell.DeskClient;
 import dev.granary.protocol.cell.IndexClient;
 import dev.granary.protocol.cell.SegmentFiles;
 import dev.granary.protocol.cell.WorkClient;
@@ -250,7 +250,12 @@ public final class Coordinator implements AutoCloseable {
                 .description("Snapshots that other engines are reading")
                 .register(meters);
         snapshots = new SnapshotsEndpoint(
-                held, new TicketIssuer(cells.replicas(), new DeskClient(channels)), sessions, statements, runner, metrics);
+                held,
+                new TicketIssuer(cells.replicas(), new DeskClient(channels)),
+                sessions,
+                statements,
+                runner,
+                metrics);
         Authenticator authenticator = new Authenticator(
                 catalog,
                 passwords,

@@ -1,10 +1,10 @@
 package dev.granary.app.cell;
 
-import dev.granary.host.TicketRoute;
 import dev.granary.cell.CellHost;
 import dev.granary.cell.CellSettings;
 import dev.granary.host.Host;
 import dev.granary.host.Settings;
+import dev.granary.host.TicketRoute;
 import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.encryption.KeyFile;
@@ -41,7 +41,8 @@ public final class CellMain {
         host.readyWhile("cell storage", cellHost::isReady);
         cellHost.collectGarbage(
                 new LifecycleClient(channels.to(settings.catalogAddress().toString())), host.meters());
-        settings.ticketUrl().ifPresent(url -> host.keep(new TicketRoute(host.awaitRouter(), cellHost.takeTickets(url))));
+        settings.ticketUrl()
+                .ifPresent(url -> host.keep(new TicketRoute(host.awaitRouter(), cellHost.takeTickets(url))));
         host.drainAtStop(cellHost::drain);
     }
 }

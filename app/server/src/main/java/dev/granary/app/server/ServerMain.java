@@ -1,6 +1,5 @@
 package dev.granary.app.server;
 
-import dev.granary.host.TicketRoute;
 import dev.granary.backup.BackupService;
 import dev.granary.backup.BackupSettings;
 import dev.granary.catalog.CatalogService;
@@ -21,6 +20,7 @@ import dev.granary.coordinator.CoordinatorSettings;
 import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.host.Host;
 import dev.granary.host.Settings;
+import dev.granary.host.TicketRoute;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.audit.AuditClient;

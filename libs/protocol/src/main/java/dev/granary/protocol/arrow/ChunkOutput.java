@@ -1,11 +1,11 @@
 package dev.granary.protocol.arrow;
 
 import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
 import com.google.protobuf.UnsafeByteOperations;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Cuts bytes into chunks. The buffer starts small, so that a small result is one cheap message. */
 final class ChunkOutput implements WritableByteChannel {

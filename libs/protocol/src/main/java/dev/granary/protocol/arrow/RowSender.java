@@ -23,7 +23,8 @@ public final class RowSender {
     }
 
     /** Sends the end marker only if a last check, made once the rows have ended, does not throw. Returns the nanoseconds spent sending. */
-    public static long send(ArrowReader rows, Consumer<ByteString> receiver, Consumer<ArrowRecordBatch> onBatch, Runnable lastCheck) {
+    public static long send(
+            ArrowReader rows, Consumer<ByteString> receiver, Consumer<ArrowRecordBatch> onBatch, Runnable lastCheck) {
         long sending = 0;
         try {
             VectorSchemaRoot root = rows.getVectorSchemaRoot();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /** Asks cells where they take tickets, and under which key. */
 public final class DeskClient {
     private static final int DEADLINE_SECONDS = 5;
@@ -32,7 +33,9 @@ public final class DeskClient {
                 cells,
                 cell -> CellServiceGrpc.newFutureStub(channels.to(cell.address()))
                         .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS)
-                        .describeDesk(CellWire.DeskRequest.newBuilder().setCellId(cell.id()).build()));
+                        .describeDesk(CellWire.DeskRequest.newBuilder()
+                                .setCellId(cell.id())
+                                .build()));
         return Map.copyOf(Maps.transformValues(
                 answers, desk -> new Desk(desk.hasUrl() ? desk.getUrl() : null, new TicketKey(desk.getKey()))));
     }

@@ -6,8 +6,8 @@ import dev.granary.model.placement.CellInfo;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 
 /** Puts one question to several cells at once. */
 final class Poll {

@@ -1,18 +1,14 @@
 package dev.granary.protocol.cell;
 
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.Futures;
-import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.placement.CellWork;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.wire.WorkServiceGrpc;
 import dev.granary.protocol.wire.WorkWire;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
@@ -43,8 +39,12 @@ public final class WorkClient {
     }
 
     private Map<CellInfo, WorkWire.WorkReply> ask(List<CellInfo> cells) {
-        return Poll.of(cells, cell -> WorkServiceGrpc.newFutureStub(channels.to(cell.address()))
-                .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS)
-                .report(WorkWire.WorkRequest.newBuilder().setCellId(cell.id()).build()));
+        return Poll.of(
+                cells,
+                cell -> WorkServiceGrpc.newFutureStub(channels.to(cell.address()))
+                        .withDeadlineAfter(DEADLINE_SECONDS, TimeUnit.SECONDS)
+                        .report(WorkWire.WorkRequest.newBuilder()
+                                .setCellId(cell.id())
+                                .build()));
     }
 }

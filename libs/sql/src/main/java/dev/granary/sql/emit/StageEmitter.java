@@ -1,6 +1,5 @@
 package dev.granary.sql.emit;
 
-import java.util.Objects;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.fragment.Star;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;

@@ -8,6 +8,7 @@ import dev.granary.sql.split.RowEstimates;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.calcite.util.ImmutableBitSet;
+
 /** What a plan's cells send to the coordinator for it to work on, rather than to pass on. */
 record Gathering(Map<Gather, ImmutableBitSet> columns) {
     static Gathering of(Stage root, StageEmitter emitter) {
@@ -25,7 +26,9 @@ record Gathering(Map<Gather, ImmutableBitSet> columns) {
     private static void collect(Stage stage, StageEmitter emitter, Map<Gather, ImmutableBitSet> found) {
         for (Stage input : stage.inputs().values()) {
             if (!isOnCells(stage) && isOnCells(input)) {
-                found.put((Gather) emitter.edges().get(input.id()), ImmutableBitSet.of(emitter.columnsOf(input).keySet()));
+                found.put(
+                        (Gather) emitter.edges().get(input.id()),
+                        ImmutableBitSet.of(emitter.columnsOf(input).keySet()));
             }
             collect(input, emitter, found);
         }

@@ -1,12 +1,9 @@
 package dev.granary.sql.plan;
 
-import dev.granary.model.type.PhysicalType;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.ToDoubleFunction;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.placement.WarehouseState;
+import dev.granary.model.type.PhysicalType;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Supplied;
@@ -29,8 +26,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
@@ -162,9 +162,10 @@ public final class PhysicalPlan {
         double bytes = gatheredBytes.applyAsDouble(values) * settings.tableScale();
         return bytes <= budget
                 ? Optional.empty()
-                : Optional.of(("the coordinator would gather about %.0f MiB, more than its budget of %d MiB, and spill to disk;"
-                                + " Trino can spread this query over many machines (docs/trino.md)")
-                        .formatted(bytes / (1 << 20), budget >> 20));
+                : Optional.of(
+                        ("the coordinator would gather about %.0f MiB, more than its budget of %d MiB, and spill to disk;"
+                                        + " Trino can spread this query over many machines (docs/trino.md)")
+                                .formatted(bytes / (1 << 20), budget >> 20));
     }
 
     /** The materialized views that stand in for tables of the query. */

@@ -1,5 +1,6 @@
 package dev.granary.sql.plan;
 
+import com.google.common.math.LongMath;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.TableRead;
@@ -24,19 +25,18 @@ import dev.granary.sql.split.RowBytes;
 import dev.granary.sql.split.ScanLocations;
 import dev.granary.sql.star.StarJoins;
 import dev.granary.sql.statement.QueryPlan;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import com.google.common.math.LongMath;
-import java.math.RoundingMode;
-import java.util.OptionalLong;
 
 /** A query that cells can run in pieces, each by itself and over a part of one table. */
 public final class PiecePlan {
@@ -80,13 +80,16 @@ public final class PiecePlan {
         SessionSettings settings = session.with(Optimization.STAR_TRANSFORMATION_ENABLED.name(), "FALSE")
                 .with(Optimization.CELL_STORAGE_INDEX.name(), Boolean.toString(!hidesRows));
         List<Scan> scans = Relations.scans(query.root());
-        evaluator.precompute(scans.stream().flatMap(scan -> scan.conditions().stream()).toList());
+        evaluator.precompute(
+                scans.stream().flatMap(scan -> scan.conditions().stream()).toList());
         IndexPruner indexes = new IndexPruner(filters, evaluator::known);
         ScanLocations locations = new ScanLocations(state.placement(), scan -> {
-            ScanChoice pruned = new Pruner(scan, state.snapshot().table(scan.table().id())).choose(settings, evaluator::known);
+            ScanChoice pruned =
+                    new Pruner(scan, state.snapshot().table(scan.table().id())).choose(settings, evaluator::known);
             return hidesRows ? pruned : indexes.narrow(scan, pruned, settings);
         });
-        Optional<Scan> found = SequenceNumbering.isNeeded(query) ? Optional.empty() : DrivingScan.of(query.root(), locations);
+        Optional<Scan> found =
+                SequenceNumbering.isNeeded(query) ? Optional.empty() : DrivingScan.of(query.root(), locations);
         if (found.isEmpty()) {
             return Optional.empty();
         }
@@ -96,7 +99,8 @@ public final class PiecePlan {
             locations.readWhole(scans);
             CellInfo anyCell = locations.readerOf(driving.segments().get(0).id());
             // The narrowest types would tell how large the hidden values are.
-            template = new StageEmitter(locations, new StarJoins(state, locations, settings), evaluator, settings, Supplies.NONE)
+            template = new StageEmitter(
+                            locations, new StarJoins(state, locations, settings), evaluator, settings, Supplies.NONE)
                     .emit(new Gather(query.root(), List.of(anyCell)), hidesRows)
                     .tasks()
                     .get(0)
@@ -171,7 +175,8 @@ public final class PiecePlan {
     }
 
     private static List<Fragment.Part> partsFor(Piece piece, TableRead read, FlashCachePolicy cache) {
-        List<TableRead.SegmentFile> files = piece.segments().stream().map(TableRead.SegmentFile::of).toList();
+        List<TableRead.SegmentFile> files =
+                piece.segments().stream().map(TableRead.SegmentFile::of).toList();
         if (piece.to == Long.MAX_VALUE) {
             return List.of(narrowed(read, cache, read.columnIds(), files));
         }

@@ -12,6 +12,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+
 /** Finds the scan of a query that can be cut into pieces: the query's rows are then those that it gives for each piece. */
 public final class DrivingScan {
     private DrivingScan() {}
@@ -23,9 +24,15 @@ public final class DrivingScan {
             return Optional.empty();
         }
         return candidates(query)
-                .filter(driving -> all.stream().filter(scan -> scan.table().id() == driving.table().id()).count() == 1)
                 .filter(driving -> all.stream()
-                        .allMatch(scan -> scan.equals(driving) || ScanLocations.isSmall(locations.choiceOf(scan).table())))
+                                .filter(scan ->
+                                        scan.table().id() == driving.table().id())
+                                .count()
+                        == 1)
+                .filter(driving -> all.stream()
+                        .allMatch(scan -> scan.equals(driving)
+                                || ScanLocations.isSmall(
+                                        locations.choiceOf(scan).table())))
                 // By the whole table, since a choice by what is left after pruning would tell of hidden rows.
                 .max(Comparator.comparingLong(scan -> locations.choiceOf(scan).table().segments().stream()
                         .mapToLong(Segment::rows)
@@ -38,7 +45,8 @@ public final class DrivingScan {
         } else if (node instanceof Join join) {
             return Stream.concat(
                     join.getJoinType().generatesNullsOnLeft() ? Stream.empty() : candidates(join.getLeft()),
-                    join.getJoinType().generatesNullsOnRight() || !join.getJoinType().projectsRight()
+                    join.getJoinType().generatesNullsOnRight()
+                                    || !join.getJoinType().projectsRight()
                             ? Stream.empty()
                             : candidates(join.getRight()));
         }

@@ -5,6 +5,7 @@ import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.Types;
 import java.util.List;
 import org.apache.calcite.util.ImmutableBitSet;
+
 /** Guesses the size of rows on their way from a cell. */
 public final class RowBytes {
     /** Text is seldom as long as it may be. */
@@ -18,7 +19,8 @@ public final class RowBytes {
 
     /** The bytes that a gather brings of some of its columns. */
     public static double gathered(Gather gather, ImmutableBitSet columns, RowEstimates estimates) {
-        return estimates.rows(gather) * of(columns.toList().stream().map(Types.of(gather)::get).toList());
+        return estimates.rows(gather)
+                * of(columns.toList().stream().map(Types.of(gather)::get).toList());
     }
 
     private static int of(SqlType type) {

@@ -132,6 +132,16 @@ public final class QueryPlan {
                 .flatMap(node -> node instanceof Supplied supplied ? Stream.of(supplied.origin()) : Stream.empty());
     }
 
+    /** Whether a column may be the text of an interval or a time with a zone, which the query's own conditions would compare as such. */
+    public boolean isPrinted(int column) {
+        List<RexNode> parts = new ArrayList<>();
+        if (written != null && written.rows instanceof Project project) {
+            Expressions.walk(project.getProjects().get(column), parts::add);
+        }
+        return types().get(column).isText()
+                && parts.stream().map(Types::of).anyMatch(type -> type.isInterval() || type.isZoned());
+    }
+
     public Optional<Written> written() {
         return Optional.ofNullable(written);
     }

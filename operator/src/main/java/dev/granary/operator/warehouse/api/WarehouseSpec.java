@@ -67,8 +67,9 @@ public record WarehouseSpec(
         @Default("true")
         Boolean networkPolicy,
 
-        @JsonPropertyDescription("Whether cells take Trino's tickets, on the clients' port and with their certificate, which"
-                + " must then also be valid for *.NAME-cell.NAMESPACE.svc. Changing this restarts the cells.")
+        @JsonPropertyDescription(
+                "Whether cells take Trino's tickets, on the clients' port and with their certificate, which"
+                        + " must then also be valid for *.NAME-cell.NAMESPACE.svc. Changing this restarts the cells.")
         @Nullable
         Boolean trino,
 

@@ -87,7 +87,10 @@ public final class PodTemplates {
                 Objects.toString(pods.podTemplate(), ""),
                 switch (role) {
                     case CATALOG -> "";
-                    case CELL -> Objects.toString(spec.cells().flashCacheSize(), "") + keysSecret() + (spec.servesTrino() ? clientSecret() : "");
+                    case CELL ->
+                        Objects.toString(spec.cells().flashCacheSize(), "")
+                                + keysSecret()
+                                + (spec.servesTrino() ? clientSecret() : "");
                     case COORDINATOR -> secretDigest.apply(role) + clientSecret() + keysSecret();
                     case BACKUP -> secretDigest.apply(role) + backup().claimName() + BackupPod.settings(backup());
                 });
@@ -263,7 +266,11 @@ public final class PodTemplates {
                     variables.add(variable("GRANARY_MANAGEMENT_PORT", Names.MANAGEMENT_PORT));
                     variables.add(variable(
                             "GRANARY_CELL_TICKET_URL",
-                            "%s://%s:%d".formatted(Names.scheme(tls), names.cellHost("$(GRANARY_CELL_NAME)"), Names.clientPort(tls))));
+                            "%s://%s:%d"
+                                    .formatted(
+                                            Names.scheme(tls),
+                                            names.cellHost("$(GRANARY_CELL_NAME)"),
+                                            Names.clientPort(tls))));
                 }
                 String flashCacheSize = spec.cells().flashCacheSize();
                 if (flashCacheSize != null) {

@@ -52,11 +52,15 @@ class PodTemplatesTest {
         PodTemplateSpec open = new PodTemplates(warehouse, new Image("granary", "1"), role -> "digest").of(Role.CELL);
         assertThat(container(open).getEnv())
                 .contains(
-                        new EnvVar("GRANARY_CELL_TICKET_URL", "https://$(GRANARY_CELL_NAME).sales-cell.shop.svc:8443", null),
+                        new EnvVar(
+                                "GRANARY_CELL_TICKET_URL",
+                                "https://$(GRANARY_CELL_NAME).sales-cell.shop.svc:8443",
+                                null),
                         new EnvVar("GRANARY_CLIENT_CERTIFICATES", "/etc/granary/client-tls", null),
                         new EnvVar("QUARKUS_HTTP_PORT", "8443", null),
                         new EnvVar("GRANARY_MANAGEMENT_PORT", "9000", null));
-        assertThat(PodTemplates.revisionOf(open.getMetadata())).isNotEqualTo(PodTemplates.revisionOf(closed.getMetadata()));
+        assertThat(PodTemplates.revisionOf(open.getMetadata()))
+                .isNotEqualTo(PodTemplates.revisionOf(closed.getMetadata()));
         assertThat(new WarehouseObjects(warehouse).networkPolicy().getSpec().getIngress())
                 .filteredOn(rule -> rule.getFrom().isEmpty())
                 .flatExtracting(rule -> rule.getPorts())

@@ -1,6 +1,5 @@
 package dev.granary.cell.cache;
 
-import java.util.function.Predicate;
 import dev.granary.cell.segment.Loans;
 import dev.granary.cell.segment.SegmentStore;
 import dev.granary.engine.Engine;
@@ -13,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +48,7 @@ final class CacheContents {
     void observe(SegmentStore store, TableRead read, Set<String> needed, Predicate<String> known, long now) {
         for (CachedTable table : versionsOf(store, read)) {
             boolean sameTypes = table.types.equals(read.columnTypes());
-            boolean anyStale =
-                    table.observe(sameTypes ? needed : Set.of(), sameTypes ? known : id -> false, now);
+            boolean anyStale = table.observe(sameTypes ? needed : Set.of(), sameTypes ? known : id -> false, now);
             if (read.flashCache() == FlashCachePolicy.NONE || (anyStale && !sameTypes)) {
                 retire(table);
             } else if (anyStale && !table.isFilling()) {

@@ -128,7 +128,12 @@ public final class FlashCache implements AutoCloseable {
                 long now = nanoTime.getAsLong();
                 boolean bypass = read.flashCache() == FlashCachePolicy.BYPASS;
                 if (!bypass) {
-                    contents.observe(store, read, needed, id -> piece || read.harmlessSegmentIds().contains(id), now);
+                    contents.observe(
+                            store,
+                            read,
+                            needed,
+                            id -> piece || read.harmlessSegmentIds().contains(id),
+                            now);
                 }
                 CachedTable table = bypass ? null : contents.request(store, loans, read, now);
                 uncached = read.segments().stream()

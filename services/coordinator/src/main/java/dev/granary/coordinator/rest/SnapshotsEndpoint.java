@@ -23,9 +23,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
 
 /** {@code /v1/snapshots}, through which another engine reads one state of the warehouse, mostly straight from the cells. */
 public final class SnapshotsEndpoint {
@@ -54,7 +54,14 @@ public final class SnapshotsEndpoint {
     void take(Exchange exchange, Caller caller) {
         HeldSnapshots.Held held = snapshots.take(caller.user());
         exchange.reply(
-                201, JsonObject.of("id", held.id(), "scn", held.state().snapshot().scn(), "expires", held.expiry().toString()));
+                201,
+                JsonObject.of(
+                        "id",
+                        held.id(),
+                        "scn",
+                        held.state().snapshot().scn(),
+                        "expires",
+                        held.expiry().toString()));
     }
 
     void release(Exchange exchange, Caller caller) {
@@ -74,27 +81,42 @@ public final class SnapshotsEndpoint {
                 held.state().snapshot(),
                 caller.user(),
                 new ObjectName(query.getOrDefault("schema", ""), query.getOrDefault("table", "")));
-        Statements.Request request =
-                new Statements.Request(SqlText.of("SELECT * FROM " + Spelling.quoted(name)), List.of(), false, exchange.cancellation());
-        answer(exchange, caller, held, request, (all, execution) -> JsonObject.mapFrom(Descriptions.of(name, all, execution)));
+        Statements.Request request = new Statements.Request(
+                SqlText.of("SELECT * FROM " + Spelling.quoted(name)), List.of(), false, exchange.cancellation());
+        answer(
+                exchange,
+                caller,
+                held,
+                request,
+                (all, execution) -> JsonObject.mapFrom(Descriptions.of(name, all, execution)));
     }
 
     void split(Exchange exchange, Caller caller) throws IOException {
         HeldSnapshots.Held held = held(exchange, caller);
         OptionalLong limit = limitOf(exchange.queryParameters().get("limit"));
-        answer(exchange, caller, held, request(exchange), (query, execution) -> JsonObject.of(
-                "splits",
-                execution.planPieces(query).map(plan -> tickets.issue(plan, limit, execution, held.expiry())).orElse(null)));
+        answer(
+                exchange,
+                caller,
+                held,
+                request(exchange),
+                (query, execution) -> JsonObject.of(
+                        "splits",
+                        execution
+                                .planPieces(query)
+                                .map(plan -> tickets.issue(plan, limit, execution, held.expiry()))
+                                .orElse(null)));
     }
 
     void read(Exchange exchange, Caller caller) throws IOException {
         HeldSnapshots.Held held = held(exchange, caller);
-        if (exchange.header(RequestRunner.SESSION_HEADER) != null || exchange.header(RequestRunner.KEY_HEADER) != null) {
-            throw new GranaryException(ErrorCode.INVALID_REQUEST, "A query on a snapshot takes no session or idempotency key");
+        if (exchange.header(RequestRunner.SESSION_HEADER) != null
+                || exchange.header(RequestRunner.KEY_HEADER) != null) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_REQUEST, "A query on a snapshot takes no session or idempotency key");
         }
         Statements.Request request = request(exchange);
-        RequestRunner.Step step =
-                session -> statements.query(session, request, held.state(), (query, execution) -> execution.select(query));
+        RequestRunner.Step step = session ->
+                statements.query(session, request, held.state(), (query, execution) -> execution.select(query));
         runner.run(exchange, caller, List.of(step), () -> "", exchange.results(Format.ARROW, false));
     }
 
@@ -136,7 +158,8 @@ public final class SnapshotsEndpoint {
 
     private static OptionalLong limitOf(@Nullable String given) {
         if (given != null && !given.matches("[0-9]{1,18}")) {
-            throw new GranaryException(ErrorCode.INVALID_REQUEST, "The limit must be a whole number of up to 18 digits");
+            throw new GranaryException(
+                    ErrorCode.INVALID_REQUEST, "The limit must be a whole number of up to 18 digits");
         }
         return given == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(given));
     }

@@ -21,31 +21,43 @@ import dev.granary.model.type.Datum;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.statement.QueryPlan;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.time.ZoneOffset;
-import java.util.DoubleSummaryStatistics;
-import java.util.stream.DoubleStream;
 
 /** Tells another engine of tables and views: their names, types and statistics. */
 public final class Descriptions {
     /** The figures are null unless it is a table of which the reader sees every value. */
-    public record Described(String schema, String name, @Nullable Long rows, List<DescribedColumn> columns) {}
+    public record Described(
+            String schema, String name, @Nullable Long rows, List<DescribedColumn> columns) {}
 
     /**
      * A column's type.
      *
      * @param scale for a bare NUMBER, the one that holds all its values in the snapshot
+     * @param comparable whether a condition can compare the values, as they are sent, with literals
      */
-    public record DescribedColumn(String name, SqlType.Kind kind, int size, int scale, @Nullable Figures figures) {}
+    public record DescribedColumn(
+            String name,
+            SqlType.Kind kind,
+            int size,
+            int scale,
+            boolean comparable,
+            @Nullable Figures figures) {}
 
     /** The bounds are numbers, or microseconds since 1970. */
-    public record Figures(double nullFraction, long distinct, @Nullable Double min, @Nullable Double max) {}
+    public record Figures(
+            double nullFraction,
+            long distinct,
+            @Nullable Double min,
+            @Nullable Double max) {}
 
     private Descriptions() {}
 
@@ -69,7 +81,8 @@ public final class Descriptions {
             throw new GranaryException(ErrorCode.TABLE_NOT_FOUND, "Table or view " + asked + " does not exist");
         } else if (found.size() > 1) {
             throw new GranaryException(
-                    ErrorCode.NOT_SUPPORTED, "The names " + found + " differ only in case; rename one, or read it through a view");
+                    ErrorCode.NOT_SUPPORTED,
+                    "The names " + found + " differ only in case; rename one, or read it through a view");
         }
         return found.get(0);
     }
@@ -77,25 +90,32 @@ public final class Descriptions {
     /** Describes a name by the query for all of it. */
     public static Described of(ObjectName name, QueryPlan all, Execution execution) {
         Snapshot snapshot = execution.state().snapshot();
-        Table table = execution.footprint().restricted() ? null : snapshot.table(name).orElse(null);
+        Table table =
+                execution.footprint().restricted() ? null : snapshot.table(name).orElse(null);
         List<Segment> segments = table == null ? List.of() : table.segments();
         Supplier<PhysicalPlan> plan = Suppliers.memoize(() -> execution.plan(all));
         List<SqlType> types = all.types();
         List<DescribedColumn> columns = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             SqlType type = types.get(i);
-            int columnId = table == null ? 0 : table.definition().columns().get(i).id();
+            int columnId =
+                    table == null ? 0 : table.definition().columns().get(i).id();
             columns.add(new DescribedColumn(
                     all.names().get(i),
                     type.kind(),
                     type.size(),
                     type.isBareNumber() ? plan.get().resultType(i).scale() : type.scale(),
-                    table == null ? null : figures(segments, columnId, TableStatistics.distinctValues(snapshot, table, columnId))));
+                    !type.isLob() && !type.isBinary() && !all.isPrinted(i),
+                    table == null
+                            ? null
+                            : figures(segments, columnId, TableStatistics.distinctValues(snapshot, table, columnId))));
         }
         return new Described(
                 name.schema(),
                 name.name(),
-                table == null ? null : segments.stream().mapToLong(Segment::liveRows).sum(),
+                table == null
+                        ? null
+                        : segments.stream().mapToLong(Segment::liveRows).sum(),
                 columns);
     }
 
@@ -108,12 +128,18 @@ public final class Descriptions {
             rows += segment.rows();
             nulls += stored == null ? segment.rows() : stored.stats().nullCount();
             if (stored != null) {
-                DoubleStream.concat(position(stored.stats().min()), position(stored.stats().max())).forEach(bounds);
+                DoubleStream.concat(
+                                position(stored.stats().min()),
+                                position(stored.stats().max()))
+                        .forEach(bounds);
             }
         }
         boolean bounded = Double.isFinite(bounds.getMin()) && Double.isFinite(bounds.getMax());
         return new Figures(
-                (double) nulls / Math.max(rows, 1), distinct, bounded ? bounds.getMin() : null, bounded ? bounds.getMax() : null);
+                (double) nulls / Math.max(rows, 1),
+                distinct,
+                bounded ? bounds.getMin() : null,
+                bounded ? bounds.getMax() : null);
     }
 
     private static DoubleStream position(@Nullable Datum bound) {
@@ -127,7 +153,8 @@ public final class Descriptions {
 
     private static Stream<ObjectName> names(Snapshot snapshot) {
         return Stream.concat(
-                snapshot.tableIds().keySet().stream().filter(name -> !name.schema().equals(StagedFile.SCHEMA)),
+                snapshot.tableIds().keySet().stream()
+                        .filter(name -> !name.schema().equals(StagedFile.SCHEMA)),
                 snapshot.objects(CatalogObject.Namespace.RELATION, CatalogObject.class)
                         .filter(object -> object instanceof View || object instanceof ExternalTable)
                         .map(CatalogObject::name));

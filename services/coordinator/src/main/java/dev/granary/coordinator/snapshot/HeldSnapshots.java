@@ -7,10 +7,10 @@ import dev.granary.model.placement.WarehouseState;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.lifecycle.Pin;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.time.Instant;
 
 /** States that users hold, so that many requests read the same rows. Each keeps its files until it is released or expires. */
 public final class HeldSnapshots {
@@ -33,12 +33,14 @@ public final class HeldSnapshots {
     public Held take(String user) {
         if (held.size() >= limit) {
             throw new GranaryException(
-                    ErrorCode.UNAVAILABLE, "The limit of %d held snapshots has been reached; try again later".formatted(limit));
+                    ErrorCode.UNAVAILABLE,
+                    "The limit of %d held snapshots has been reached; try again later".formatted(limit));
         }
         // First, so that it covers the state.
         Pin pin = pins.get();
         try {
-            Held taken = new Held(Secrets.randomText(), user, catalog.current(), Instant.now().plus(life), pin);
+            Held taken = new Held(
+                    Secrets.randomText(), user, catalog.current(), Instant.now().plus(life), pin);
             held.put(taken.id, taken);
             return taken;
         } catch (RuntimeException failure) {

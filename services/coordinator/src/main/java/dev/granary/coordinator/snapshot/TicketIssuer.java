@@ -11,6 +11,7 @@ import dev.granary.model.segment.Segment;
 import dev.granary.protocol.cell.DeskClient;
 import dev.granary.protocol.cell.Replicas;
 import dev.granary.sql.plan.PiecePlan;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -20,9 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.time.Instant;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 
 /** Cuts a plan into splits, and seals a ticket for each good copy of each. */
 public final class TicketIssuer {
@@ -48,12 +48,14 @@ public final class TicketIssuer {
 
     /** Splits that follow each other are on different cells, so that a reader who goes in order keeps them all busy. */
     public List<Split> issue(PiecePlan plan, OptionalLong limit, Execution execution, Instant expiry) {
-        Copies copies = new Copies(execution.state().placement(), execution.transaction().state().placement());
+        Copies copies = new Copies(
+                execution.state().placement(), execution.transaction().state().placement());
         Map<List<CellInfo>, List<Segment>> byHolders = plan.driving().segments().stream()
                 .collect(Collectors.groupingBy(
                         segment -> copies.holdersOf(segment.id()), LinkedHashMap::new, Collectors.toList()));
         Map<List<CellInfo>, Iterator<PiecePlan.Piece>> waiting = new LinkedHashMap<>();
-        byHolders.forEach((holders, segments) -> waiting.put(holders, plan.cut(segments).iterator()));
+        byHolders.forEach(
+                (holders, segments) -> waiting.put(holders, plan.cut(segments).iterator()));
         List<Split> splits = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty()) {
@@ -64,18 +66,23 @@ public final class TicketIssuer {
                 List<Ticket> tickets = new ArrayList<>();
                 for (CellInfo cell : holders) {
                     List<CellInfo> triedBefore = holders.subList(0, tickets.size());
-                    Fragment fragment = plan.fragment(piece, tickets.isEmpty(), id -> copies.lenderOf(id, cell, triedBefore), limit)
+                    Fragment fragment = plan.fragment(
+                                    piece, tickets.isEmpty(), id -> copies.lenderOf(id, cell, triedBefore), limit)
                             .with(execution.share());
                     DeskClient.Desk desk = Objects.requireNonNull(copies.answers.get(cell));
                     byte[] sealed = desk.key().seal(cell.id(), fragment, expiry);
                     bytes += sealed.length;
-                    tickets.add(new Ticket(cell.id(), Objects.requireNonNull(desk.url()), Base64.getEncoder().encodeToString(sealed)));
+                    tickets.add(new Ticket(
+                            cell.id(),
+                            Objects.requireNonNull(desk.url()),
+                            Base64.getEncoder().encodeToString(sealed)));
                 }
                 splits.add(new Split(tickets));
             }
             if (bytes > MAX_BYTES) {
                 throw new GranaryException(
-                        ErrorCode.LIMIT_EXCEEDED, "The tickets for this scan would be over 32 MiB; read fewer partitions at once");
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "The tickets for this scan would be over 32 MiB; read fewer partitions at once");
             }
             waiting.values().removeIf(pieces -> !pieces.hasNext());
         }
@@ -116,7 +123,8 @@ public final class TicketIssuer {
         CellInfo lenderOf(String segmentId, CellInfo borrower, List<CellInfo> triedBefore) {
             return Collections.min(
                     readable(segmentId),
-                    Comparator.comparing((CellInfo cell) -> !cell.equals(borrower)).thenComparing(triedBefore::contains));
+                    Comparator.comparing((CellInfo cell) -> !cell.equals(borrower))
+                            .thenComparing(triedBefore::contains));
         }
 
         private List<CellInfo> readable(String segmentId) {
@@ -128,7 +136,9 @@ public final class TicketIssuer {
                 throw new GranaryException(
                         ErrorCode.UNAVAILABLE,
                         "Segment %s cannot be read: its copies on %s are damaged or cannot be reached"
-                                .formatted(segmentId, all.stream().map(CellInfo::id).collect(Collectors.joining(" and "))));
+                                .formatted(
+                                        segmentId,
+                                        all.stream().map(CellInfo::id).collect(Collectors.joining(" and "))));
             }
             return good;
         }

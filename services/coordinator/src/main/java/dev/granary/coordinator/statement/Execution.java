@@ -1,10 +1,5 @@
 package dev.granary.coordinator.statement;
 
-import dev.granary.model.catalog.CatalogObject;
-import dev.granary.model.catalog.View;
-import dev.granary.model.workload.Share;
-import dev.granary.sql.plan.PiecePlan;
-import java.util.stream.Collectors;
 import dev.granary.arrow.ArrowValues;
 import dev.granary.arrow.BatchReader;
 import dev.granary.coordinator.audit.AuditTrail;
@@ -22,10 +17,12 @@ import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Statements.Request;
 import dev.granary.coordinator.workload.Admission;
 import dev.granary.coordinator.workload.ResourceManager;
+import dev.granary.model.catalog.CatalogObject;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.SpaceRules;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.catalog.View;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -34,6 +31,7 @@ import dev.granary.model.redo.Change;
 import dev.granary.model.security.Rights;
 import dev.granary.model.security.SystemPrivilege;
 import dev.granary.model.type.Datum;
+import dev.granary.model.workload.Share;
 import dev.granary.protocol.lifecycle.LifecycleClient;
 import dev.granary.protocol.wire.TableAsOfRequest;
 import dev.granary.sql.bind.Environment;
@@ -41,6 +39,7 @@ import dev.granary.sql.bind.StatementBinder;
 import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.parse.SqlText;
 import dev.granary.sql.plan.PhysicalPlan;
+import dev.granary.sql.plan.PiecePlan;
 import dev.granary.sql.plan.TaskFigures;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.schema.SequenceNumbering;
@@ -60,6 +59,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement, against the one state that it reads. */
@@ -175,7 +175,8 @@ public final class Execution {
             return;
         }
         try {
-            if (bind(environment()).footprint.restricted() && !restrictionsOf(earlier).equals(restrictionsOf(now))) {
+            if (bind(environment()).footprint.restricted()
+                    && !restrictionsOf(earlier).equals(restrictionsOf(now))) {
                 throw new GranaryException(
                         ErrorCode.CONCURRENT_CHANGE,
                         "Privileges, policies or views have changed since the snapshot was taken; run the query again");
@@ -391,7 +392,12 @@ public final class Execution {
             query.requireComputable(evaluator);
         }
         Optional<PiecePlan> pieces = PiecePlan.of(
-                query, state, parts.features().indexFilters().in(state.placement()), settings(), evaluator, footprint.hidesRows());
+                query,
+                state,
+                parts.features().indexFilters().in(state.placement()),
+                settings(),
+                evaluator,
+                footprint.hidesRows());
         pieces.ifPresent(found -> {
             requireReadable(found.scans());
             admission.judge(() -> plan(query).estimatedTime(evaluator));
@@ -563,7 +569,8 @@ public final class Execution {
         return !outOfRoom || footprint.hidesRows()
                 ? failure
                 : plan.overBudget(parts.stages().gatherBudget(), evaluator)
-                        .map(warning -> new GranaryException(failure.code(), failure.getMessage() + ". Note: " + warning, failure))
+                        .map(warning -> new GranaryException(
+                                failure.code(), failure.getMessage() + ". Note: " + warning, failure))
                         .orElse(failure);
     }
 

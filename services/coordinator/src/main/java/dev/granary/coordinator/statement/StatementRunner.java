@@ -1,6 +1,5 @@
 package dev.granary.coordinator.statement;
 
-import dev.granary.sql.statement.QueryPlan;
 import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.TableWriter;
@@ -39,6 +38,7 @@ import dev.granary.sql.plan.PastTables;
 import dev.granary.sql.plan.PhysicalPlan;
 import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.statement.Footprint;
+import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Signature;
 import dev.granary.sql.statement.Statement;
 import java.util.List;
@@ -92,7 +92,8 @@ public final class StatementRunner implements Statements, Loads {
     }
 
     /** Binds a query to an earlier state, and leaves it to the handler. Any other statement is refused. */
-    public StatementResult query(Session session, Request request, WarehouseState earlier, Features.Handler<QueryPlan> handler) {
+    public StatementResult query(
+            Session session, Request request, WarehouseState earlier, Features.Handler<QueryPlan> handler) {
         Execution latest = new Execution(parts, session, request);
         try {
             latest.requireStillAllowed(earlier.snapshot());
