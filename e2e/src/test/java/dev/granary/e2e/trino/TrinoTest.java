@@ -279,9 +279,7 @@ class TrinoTest {
                 .containsExactly("F|7304", "O|7333");
         assertThatThrownBy(() -> rows("SELECT sum(x) FROM failing")).hasMessageContaining("zero");
         assertThat(rows("SELECT * FROM spans WHERE span < 'x' AND place > 'A'"))
-                .singleElement()
-                .asString()
-                .matches("\\+0*1 00:00:00\\|POINT ?\\(1 2\\)");
+                .containsExactly("+01 00:00:00|SRID=4326;POINT (1 2)");
         assertThatThrownBy(() -> rows("SELECT * FROM broken")).hasMessageContaining("no longer valid");
         assertThat(rows("SELECT DISTINCT table_name FROM information_schema.columns"))
                 .contains("named_orders")
