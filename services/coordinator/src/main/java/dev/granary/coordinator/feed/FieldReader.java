@@ -24,7 +24,6 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.Base64;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JSON values into those of one column, by the rules of a load and the encodings of Debezium and Kafka Connect. */
@@ -45,7 +44,6 @@ final class FieldReader {
     private static final String UNAVAILABLE_BYTES =
             Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(StandardCharsets.UTF_8));
 
-    private static final Pattern OFFSET = Pattern.compile(".{10}T.*[-+][0-9]{2}:[0-9]{2}");
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
     /** Nearer to 1970 than this, a time is more likely to be a usual one in a larger unit. */
@@ -149,9 +147,7 @@ final class FieldReader {
             buffer.addBytes(bytes, 0, bytes.length);
         } else if (declared != null && saysBase64 && !schema.isObject()) {
             addUnscaled(text, declared.scale());
-        } else if (column.type().isDatetime()
-                && text.length() < MAX_DIGITS
-                && OFFSET.matcher(text).matches()) {
+        } else if (column.type().isDatetime() && endsInOffset(text)) {
             addZoned(text);
         } else if (debezium && column.type().isNumeric()) {
             addNumeral(text);
@@ -237,6 +233,13 @@ final class FieldReader {
         buffer.addMoment(
                 whole.toBigInteger().bitLength() < Long.SIZE ? whole.longValue() : Long.MAX_VALUE,
                 seconds.subtract(whole).movePointRight(9).intValue());
+    }
+
+    private static boolean endsInOffset(String text) {
+        int sign = text.length() - "+01:00".length();
+        return sign >= "2024-12-31T23:59".length()
+                && text.charAt("2024-12-31".length()) == 'T'
+                && (text.charAt(sign) == '+' || text.charAt(sign) == '-');
     }
 
     private static String nameOf(JsonNode schema) {
