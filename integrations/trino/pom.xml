@@ -35,6 +35,7 @@
         <maven.main.skip>true</maven.main.skip>
         <maven.test.skip>true</maven.test.skip>
         <maven.resources.skip>true</maven.resources.skip>
+        <maven.install.skip>true</maven.install.skip>
       </properties>
       <build>
         <plugins>
