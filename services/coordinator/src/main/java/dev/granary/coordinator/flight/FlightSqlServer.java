@@ -23,12 +23,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.apache.arrow.flight.FlightGrpcUtils;
+import org.apache.arrow.flight.grpc.ServerBackpressureThresholdInterceptor;
 import org.apache.arrow.flight.auth.ServerAuthHandler;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Serves Arrow Flight SQL, on a port of its own. */
 public final class FlightSqlServer implements AutoCloseable {
     private static final int MAX_MESSAGE_BYTES = 256 << 20;
+    /** With gRPC's own 32 KiB, each batch would wait until the one before it had left. */
+    private static final int SEND_AHEAD_BYTES = 4 << 20;
+
     private static final int MAX_CALLS_PER_CONNECTION = 100;
     private static final Duration KEEP_ALIVE = Duration.ofMinutes(1);
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
@@ -69,7 +73,8 @@ public final class FlightSqlServer implements AutoCloseable {
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(
                                 parts.allocator, producer, ServerAuthHandler.NO_OP, threads),
-                        signIn));
+ new ServerBackpressureThresholdInterceptor(SEND_AHEAD_BYTES),
+ signIn));
         try {
             if (keys.isPresent()) {
                 builder.sslContext(GrpcSslContexts.configure(SslContextBuilder.forServer(keys.get()))
