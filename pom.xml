@@ -55,7 +55,7 @@
     <commons-math.version>3.6.1</commons-math.version>
     <duckdb.version>1.5.6.0</duckdb.version>
     <tribuo.version>4.3.2</tribuo.version>
-    <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
   </properties>
 

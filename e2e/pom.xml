@@ -15,7 +15,7 @@
 
   <properties>
     <test.forks>2</test.forks>
-    <test.server.flags>-XX:TieredStopAtLevel=1</test.server.flags>
+    <test.server.flags>-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.server.flags>
     <!-- Each of these starts many processes or waits for timers. They run in .ci/run, or when named with -Dtest. -->
     <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DataFolderTest, FlightSqlTest, GranaryLinkTest, GridFaultTest, KafkaFaultTest, KafkaTest, LargeSortTest, LifecycleTest, MarkerTest, MasterKeysTest, PartitionArchiveTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, SharedLimitsTest, StagingTest, StandbyTest, StarTest, TicketLifeTest</test.slow>
   </properties>
@@ -286,7 +286,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Most of these tests wait for servers that live too briefly to repay the optimising compiler. -->
+          <!-- Most of these tests wait for servers that live too briefly to repay the optimising compiler, and start a tenth sooner unverified. -->
           <forkCount>${test.forks}</forkCount>
           <excludes>
             <exclude>**/*$*, ${test.slow}</exclude>
