@@ -250,6 +250,11 @@ class FlightSqlTest {
             bind(query, "text", 2.5, Timestamp.valueOf("2020-01-10 12:00:00"), true);
             assertThat(rows(query.executeQuery())).containsExactly("text|2.5|2020");
         }
+        try (PreparedStatement query = jdbc.prepareStatement(
+                "SELECT n FROM FORECAST((SELECT n, n v FROM many WHERE DATE '2020-01-01' + n < ?) ORDER BY n MEASURES v HORIZON 1)")) {
+            bind(query, Timestamp.valueOf("2020-01-10 12:00:00"));
+            assertThat(rows(query.executeQuery())).containsExactly("10");
+        }
     }
 
     @Test

@@ -226,6 +226,16 @@ public final class Relations {
         }
     }
 
+    /** Also visits what its supplied rows are made from. */
+    public static void walkToSources(RelNode relation, Consumer<RelNode> visitor) {
+        walk(relation, node -> {
+            visitor.accept(node);
+            if (node instanceof Supplied supplied) {
+                supplied.origin().sources().forEach(source -> walkToSources(source, visitor));
+            }
+        });
+    }
+
     public static List<Scan> scans(RelNode relation) {
         List<Scan> scans = new ArrayList<>();
         walk(relation, node -> {

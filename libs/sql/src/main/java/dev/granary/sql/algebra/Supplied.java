@@ -3,6 +3,7 @@ package dev.granary.sql.algebra;
 import dev.granary.model.type.SqlType;
 import java.util.List;
 import org.apache.calcite.rel.AbstractRelNode;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 
 /** Rows that the coordinator supplies from outside the cells, as those of a dictionary view or a file. */
@@ -15,6 +16,11 @@ public final class Supplied extends AbstractRelNode {
         String operation();
 
         String name();
+
+        /** The relations that the rows are made from, which are read by plans of their own. */
+        default List<RelNode> sources() {
+            return List.of();
+        }
 
         /** The same rows, of which it may leave out any that fail these conditions. The rest are still tested. */
         default Origin testedBy(List<RexNode> conditions) {

@@ -66,7 +66,7 @@ final class ParameterTypes {
             }
         }
         queryOf(statement)
-                .ifPresent(query -> Relations.walk(
+                .ifPresent(query -> Relations.walkToSources(
                         query.root(),
                         node -> Relations.expressions(node).forEach(expression -> types.visit(expression, null))));
         return IntStream.range(0, binding.environment.parameterTypes().size())

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.calcite.rel.RelNode;
 
 /**
  * The rows of a FORECAST: the keys of each series, a period, the forecast, its bounds and the method.
@@ -41,6 +42,11 @@ public record Forecast(QueryPlan history, int keys, Step step, Settings settings
                         SqlType.BINARY_DOUBLE,
                         SqlType.BINARY_DOUBLE,
                         SqlType.of(SqlType.Kind.VARCHAR2, 30)));
+    }
+
+    @Override
+    public List<RelNode> sources() {
+        return List.of(history.root());
     }
 
     @Override

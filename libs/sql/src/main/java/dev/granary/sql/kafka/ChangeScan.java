@@ -86,6 +86,11 @@ public final class ChangeScan implements Supplied.Origin {
     }
 
     @Override
+    public List<RelNode> sources() {
+        return List.of(new Scan(table, null, List.of(), null));
+    }
+
+    @Override
     public String operation() {
         return twoWay ? "TABLE CHANGES TWO-WAY" : "TABLE CHANGES ONE-WAY";
     }

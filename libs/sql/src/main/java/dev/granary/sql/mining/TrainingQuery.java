@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
@@ -81,8 +82,10 @@ public record TrainingQuery(List<Input> inputs, @Nullable Input target, QueryPla
 
     /** One of the encrypted tables that it reads. */
     public Optional<ObjectName> encryptedSource(Snapshot snapshot) {
-        return Relations.scans(rows.root()).stream()
-                .map(Scan::table)
+        List<RelNode> nodes = new ArrayList<>();
+        Relations.walkToSources(rows.root(), nodes::add);
+        return nodes.stream()
+                .flatMap(node -> node instanceof Scan scan ? Stream.of(scan.table()) : Stream.empty())
                 .filter(table -> Encryption.coversAny(snapshot, table))
                 .map(TableDefinition::name)
                 .findFirst();

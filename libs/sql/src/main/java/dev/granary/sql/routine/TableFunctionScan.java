@@ -8,6 +8,7 @@ import dev.granary.sql.emit.Evaluator;
 import dev.granary.sql.statement.QueryPlan;
 import java.util.List;
 import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,11 @@ public final class TableFunctionScan implements Supplied.Origin {
     @Override
     public List<SqlType> types() {
         return function.columnTypes();
+    }
+
+    @Override
+    public List<RelNode> sources() {
+        return cursor == null ? List.of() : List.of(cursor.root());
     }
 
     @Override
