@@ -45,7 +45,7 @@ class ForecastTest {
             assertThat(((Number) figures.get(0)).intValue()).isEqualTo(SERIES * HORIZON);
             assertThat(((Number) figures.get(1)).doubleValue())
                     .as("coverage")
-                    .isCloseTo(confidence, Offset.offset(0.04));
+                    .isCloseTo(confidence, Offset.offset(confidence > 0.9 ? 0.02 : 0.04));
             assertThat(((Number) figures.get(2)).doubleValue())
                     .as("distance from the best possible forecast")
                     .isLessThan(NOISE);

@@ -19,7 +19,8 @@ import org.apache.calcite.rex.RexNode;
 
 /**
  * CUBE_ALLOCATE: divides amounts among the cells below their members. It is the running total that is rounded, in the
- * order of the hierarchy, so the parts add up exactly and every subtotal is within one unit of its true share.
+ * order of the hierarchy, so the parts add up exactly and every subtotal is within one unit of its true share. An amount
+ * with more decimals than its parts could be passed by rounding, which the last part would have to give back.
  */
 final class Allocation {
     private static final int USUAL_DECIMALS = 2;
@@ -32,12 +33,13 @@ final class Allocation {
                     SUM(weight) OVER (%5$s ORDER BY %4$s ROWS UNBOUNDED PRECEDING) reached, SUM(weight) OVER (%5$s) total
                 FROM weighed),
             rounded AS (
-                SELECT %3$s, place,
+                SELECT %3$s, place, whole,
                     CASE WHEN place = places OR (reached = total AND total > 0) THEN whole
                         WHEN total = 0 THEN ROUND(place / places * whole, %6$d)
                         ELSE ROUND(reached / total * whole, %6$d) END upto
-                FROM counted)
-            SELECT %4$s, upto - LAG(upto, 1, 0) OVER (%5$s ORDER BY place) FROM rounded""";
+              FROM counted),
+            capped AS (SELECT %3$s, place, CASE WHEN ABS(upto) > ABS(whole) THEN whole ELSE upto END upto FROM rounded)
+            SELECT %4$s, upto - LAG(upto, 1, 0) OVER (%5$s ORDER BY place) FROM capped""";
 
     private Allocation() {}
 
@@ -61,7 +63,7 @@ final class Allocation {
                 .toList();
         Bound wholes = binder.query(
                 "SELECT " + String.join(", ", FlatQuery.concat(keys, List.of("SUM(CAST(amount AS NUMBER)) whole")))
-                        + " FROM given" + CubeText.clause("GROUP BY", keys),
+                        + " FROM given" + CubeText.clause("GROUP BY", keys) + " HAVING COUNT(*) > 0",
                 Map.of("GIVEN", new Bound(given.rel(), FlatQuery.concat(keys, List.of("AMOUNT")))));
         List<String> basis = node.basis == null
                 ? List.of()

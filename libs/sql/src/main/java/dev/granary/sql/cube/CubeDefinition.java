@@ -131,7 +131,7 @@ final class CubeDefinition {
             GroupedQuery query =
                     GroupedQuery.of(bind("SELECT " + level.sql() + from, where).rel());
             if (query.keys() != null
-                    || query.flat().atoms().stream().anyMatch(atom -> !(atom instanceof Scan))
+                    || !readsOnlyTables(query)
                     || Expressions.isFixed(query.outputs().get(0))) {
                 throw invalid(where, "Level " + level.name() + " must be computed from the columns of one row");
             }
@@ -179,12 +179,22 @@ final class CubeDefinition {
         Measure measure = new Measure(nameOf(written), Syntax.source(written.expression()));
         claim(measure.name(), written);
         Bound rows = bind("SELECT " + measure.sql() + " FROM " + CubeText.table(facts), written);
-        if (GroupedQuery.of(rows.rel()).keys() == null) {
+        GroupedQuery query = GroupedQuery.of(rows.rel());
+        if (query.keys() == null) {
             throw invalid(written, "Measure " + measure.name() + " needs an aggregate, such as SUM");
+        } else if (!readsOnlyTables(query)) {
+            throw invalid(
+                    written,
+                    "Measure " + measure.name() + " must aggregate what is computed from the columns of one row");
         } else if (!rows.types().get(0).isNumeric()) {
             throw Syntax.error(written, ErrorCode.TYPE_MISMATCH, "Measure " + measure.name() + " must be a number");
         }
         return measure;
+    }
+
+    /** False where it uses ROWNUM, which would differ from one view to the next. */
+    private static boolean readsOnlyTables(GroupedQuery query) {
+        return query.flat().atoms().stream().allMatch(Scan.class::isInstance);
     }
 
     private CubeTable table(CubeTableContext written) {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.linear.Array2DRowRealMatrix;
 import org.apache.commons.math3.linear.ArrayRealVector;
 import org.apache.commons.math3.linear.MatrixUtils;
@@ -73,9 +72,9 @@ final class Fit {
             effects.add(smoothing.predict(unit, zeros));
         }
         IntStream.range(0, series.regressors())
-                .forEach(index -> effects.add(IntStream.range(0, end)
+                .forEach(index -> effects.add(centred(IntStream.range(0, end)
                         .mapToDouble(time -> series.regressor(index, time))
-                        .toArray()));
+                        .toArray())));
         int[] times = IntStream.range(0, series.length())
                 .filter(time ->
                         !Double.isNaN(values[time]) && effects.stream().noneMatch(effect -> Double.isNaN(effect[time])))
@@ -115,20 +114,30 @@ final class Fit {
                                 .sum();
     }
 
-    /** For each period from one on, the prediction and the bounds of its interval. They are NaN where a regressor is unknown. */
-    List<double[]> intervals(int from, double confidence) {
-        double quantile = new TDistribution(null, freedom).inverseCumulativeProbability((1 + confidence) / 2);
-        List<double[]> intervals = new ArrayList<>();
+    /** The degrees of freedom of its errors, which no smoothing changes. */
+    int freedom() {
+        return freedom;
+    }
+
+    /** Of each period from one on. They are NaN where a regressor is unknown. */
+    List<Estimate> estimates(int from) {
+        List<Estimate> estimates = new ArrayList<>();
         double futureErrors = 1;
         for (int time = from; time < base.length; time++) {
             RealVector row = new ArrayRealVector(rowOf(effects, time), false);
             double value = base[time] + row.dotProduct(weights);
             MatrixUtils.solveLowerTriangularSystem(triangle, row);
-            double margin = quantile * Math.sqrt(squaredErrors / freedom * (futureErrors + row.dotProduct(row)));
-            intervals.add(new double[] {value, value - margin, value + margin});
+            estimates.add(new Estimate(value, squaredErrors / freedom * (futureErrors + row.dotProduct(row))));
             futureErrors += Math.pow(smoothing.echo(time - from + 1, season), 2);
         }
-        return intervals;
+        return estimates;
+    }
+
+    /** A large constant in a regressor would make it look like the level. */
+    private static double[] centred(double[] values) {
+        double origin =
+                DoubleStream.of(values).filter(Double::isFinite).findFirst().orElse(0);
+        return DoubleStream.of(values).map(value -> value - origin).toArray();
     }
 
     private static double[] rowOf(List<double[]> effects, int time) {

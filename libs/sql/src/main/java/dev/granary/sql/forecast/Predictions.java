@@ -4,15 +4,19 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Doubles;
 import dev.granary.model.error.Cancellation;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.analysis.MultivariateFunction;
+import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.optim.InitialGuess;
 import org.apache.commons.math3.optim.MaxEval;
+import org.apache.commons.math3.optim.PointValuePair;
 import org.apache.commons.math3.optim.SimpleValueChecker;
 import org.apache.commons.math3.optim.nonlinear.scalar.GoalType;
 import org.apache.commons.math3.optim.nonlinear.scalar.ObjectiveFunction;
@@ -28,6 +32,9 @@ record Predictions(String method, List<double[]> intervals) {
     private static final int MAX_ITERATIONS = 100;
     private static final double TOLERANCE = 0.01;
 
+    /** A likelihood, as a part of the greatest. */
+    private static final double NEGLIGIBLE = 1e-3;
+
     /** The search has local optima, so it starts from the best of these points. */
     private static final List<Double> STARTS = List.of(-3.0, -1.0, 1.0);
 
@@ -39,16 +46,18 @@ record Predictions(String method, List<double[]> intervals) {
         for (int season : known >= 2L * settings.season() ? List.of(settings.season(), 1) : List.of(1)) {
             Optional<Fit> fixed = Fit.of(series, settings.horizon(), season, Smoothing.NONE);
             if (fixed.isPresent()) {
-                Fit fit = settings.regression()
-                        ? fixed.get()
-                        : Fit.of(series, settings.horizon(), season, bestSmoothing(series, season, cancellation))
-                                .orElse(fixed.get());
+                List<Estimate> estimates = settings.regression()
+                        ? fixed.get().estimates(series.length())
+                        : averaged(series, settings.horizon(), season, cancellation)
+                                .orElseGet(() -> fixed.get().estimates(series.length()));
+                double deviations = new TDistribution(null, fixed.get().freedom())
+                        .inverseCumulativeProbability((1 + settings.confidence()) / 2);
                 return new Predictions(
                         (season > 1 ? "SEASONAL " : "") + (settings.regression() ? "REGRESSION" : "SMOOTHING"),
-                        fit.intervals(series.length(), settings.confidence()).stream()
-                                .map(values -> settings.multiplicative()
-                                        ? DoubleStream.of(values).map(Math::exp).toArray()
-                                        : values)
+                        estimates.stream()
+                                .map(estimate -> estimate.withBounds(deviations)
+                                        .map(value -> settings.multiplicative() ? Math.exp(value) : value)
+                                        .toArray())
                                 .toList());
             }
         }
@@ -60,7 +69,34 @@ record Predictions(String method, List<double[]> intervals) {
         return intervals.get(ahead);
     }
 
-    private static Smoothing bestSmoothing(History series, int season, Cancellation cancellation) {
+    /** Mixes the smoothings by their likelihood. The best alone would take its rates as known, and give narrow intervals. */
+    private static Optional<List<Estimate>> averaged(
+            History series, int horizon, int season, Cancellation cancellation) {
+        Map<Smoothing, Double> tried = smoothings(series, season, cancellation);
+        double least = Collections.min(tried.values());
+        List<Estimate> mixed = new ArrayList<>();
+        double total = 0;
+        for (Map.Entry<Smoothing, Double> one : tried.entrySet()) {
+            cancellation.throwIfCancelled();
+            double weight = Math.exp((least - one.getValue()) / 2);
+            Optional<Fit> fit = weight < NEGLIGIBLE ? Optional.empty() : Fit.of(series, horizon, season, one.getKey());
+            if (fit.isPresent()) {
+                total += weight;
+                List<Estimate> own = fit.get().estimates(series.length());
+                if (mixed.isEmpty()) {
+                    mixed.addAll(own);
+                } else {
+                    for (int ahead = 0; ahead < horizon; ahead++) {
+                        mixed.set(ahead, mixed.get(ahead).mixedWith(own.get(ahead), weight / total));
+                    }
+                }
+            }
+        }
+        return mixed.isEmpty() ? Optional.empty() : Optional.of(mixed);
+    }
+
+    /** Those of a grid, and the best that a search from there finds, each with its badness. */
+    private static Map<Smoothing, Double> smoothings(History series, int season, Cancellation cancellation) {
         MultivariateFunction badness = point -> {
             cancellation.throwIfCancelled();
             return Fit.of(series, 0, season, smoothingAt(point))
@@ -72,7 +108,7 @@ record Predictions(String method, List<double[]> intervals) {
         Map<List<Double>, Double> starts = Maps.toMap(
                 Lists.cartesianProduct(Collections.nCopies(unknowns, STARTS)),
                 point -> badness.value(Doubles.toArray(point)));
-        return smoothingAt(new SimplexOptimizer(new SimpleValueChecker(0, TOLERANCE, MAX_ITERATIONS))
+        PointValuePair best = new SimplexOptimizer(new SimpleValueChecker(0, TOLERANCE, MAX_ITERATIONS))
                 .optimize(
                         new ObjectiveFunction(badness),
                         GoalType.MINIMIZE,
@@ -80,8 +116,11 @@ record Predictions(String method, List<double[]> intervals) {
                                 Doubles.toArray(Collections.min(starts.entrySet(), Map.Entry.comparingByValue())
                                         .getKey())),
                         new NelderMeadSimplex(unknowns),
-                        MaxEval.unlimited())
-                .getPoint());
+                        MaxEval.unlimited());
+        Map<Smoothing, Double> tried = new LinkedHashMap<>();
+        starts.forEach((point, value) -> tried.put(smoothingAt(Doubles.toArray(point)), value));
+        tried.put(smoothingAt(best.getPoint()), best.getValue());
+        return tried;
     }
 
     /** Any point gives a smoothing within the usual bounds. */
