@@ -24,6 +24,9 @@ SELECT ROUND(ST_DISTANCE(SDO_GEOMETRY(179.5, 0), SDO_GEOMETRY(-179.5, 0)), 2), R
 SELECT ROUND(SDO_GEOM.SDO_AREA(ST_MAKEENVELOPE(0, 0, 1, 1, 4326), 1, 'unit=SQ_KM')), ROUND(ST_LENGTH('SRID=4326;LINESTRING (0 0, 2 0)')) FROM dual;
 => 12308.0 | 222639.0
 
+SELECT ROUND(ST_AREA('SRID=4326;POLYGON ((0 0, 1 0, 1 1, 0 1, 0 0), EMPTY)') / 1e6), ST_AREA('SRID=4326;POLYGON EMPTY') FROM dual;
+=> 12308.0 | 0.0
+
 SELECT SDO_GEOMETRY('POINT (1 2) POINT (3 4)') FROM dual;
 =! INVALID_GEOMETRY
 SELECT SDO_GEOMETRY('POINT EMPTY (1 2)') FROM dual;
@@ -86,6 +89,26 @@ SELECT name FROM geo_ports WHERE SDO_RELATE(place, 'POLYGON ((-9 40, 0 40, 0 50,
 => empty
 SELECT name, place, SUBSTR(place, 1, 4) FROM geo_ports WHERE place = 'POINT(178.40 -18.1)';
 => Suva | SRID=4326;POINT (178.4 -18.1) | SRID
+SELECT name FROM geo_ports WHERE DECODE(place, 'POINT(178.40 -18.1)', 1) = 1 AND 'FALSE' = SDO_ANYINTERACT(place, 'POINT (0 0)');
+=> Suva
+
+-- Metres beside degrees are refused, though their boxes never meet.
+CREATE TABLE geo_metres AS SELECT ST_POINT(500000, 4000000) place FROM dual;
+SELECT name FROM geo_ports WHERE ST_DWITHIN(place, ST_POINT(500000, 4000000), 1000);
+=! SRID_MISMATCH
+SELECT 1 FROM geo_metres WHERE ST_INTERSECTS(place, SDO_GEOMETRY(1, 2));
+=! SRID_MISMATCH
+SELECT name FROM geo_ports p JOIN geo_metres m ON ST_INTERSECTS(p.place, m.place);
+=! SRID_MISMATCH
+
+CREATE TABLE geo_checked (place SDO_GEOMETRY(4326));
+EXEC DBMS_ERRLOG.CREATE_ERROR_LOG('GEO_CHECKED');
+INSERT INTO geo_checked SELECT 'POINT (1 91)' FROM dual UNION ALL SELECT 'point(1.0 2)' FROM dual LOG ERRORS REJECT LIMIT 1;
+UPDATE geo_checked SET place = 'nowhere' LOG ERRORS REJECT LIMIT 1;
+SELECT c.place, e.ora_err_number$, e.place FROM geo_checked c, err$_geo_checked e ORDER BY e.ora_err_optyp$;
+=> SRID=4326;POINT (1 2) | 13050 | POINT (1 91)
+=> SRID=4326;POINT (1 2) | 13050 | nowhere
+
 UPDATE geo_ports SET place = SDO_GEOMETRY(10, 10) WHERE name = 'Brest';
 SELECT name FROM geo_ports WHERE ST_INTERSECTS('POINT (10 10)', place);
 => Brest

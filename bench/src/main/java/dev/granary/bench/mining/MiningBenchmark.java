@@ -119,10 +119,9 @@ public final class MiningBenchmark {
                 "Model",
                 "Scoring, ms",
                 "SUM(a + b + ...), ms",
-                "Ratio",
-                "Target",
                 "A SUM for each, ms",
-                "Ratio",
+                "Ratio to the quicker",
+                "Target",
                 "Bytes from the cells"));
         for (Case each : CASES) {
             progress.accept(each.title());
@@ -157,14 +156,14 @@ public final class MiningBenchmark {
         double ours = millis(nanos[0]);
         double plain = millis(nanos[1]);
         double apart = millis(nanos[2]);
+        double ratio = ours / Math.min(plain, apart);
         return List.of(
                 each.title(),
                 Markdown.figure(ours, 0, ""),
                 Markdown.figure(plain, 0, ""),
-                Markdown.figure(ours / plain, 2, "x"),
-                TARGET_RATIO + "x, " + Markdown.outcome(ours <= TARGET_RATIO * plain),
                 Markdown.figure(apart, 0, ""),
-                Markdown.figure(ours / apart, 2, "x"),
+                Markdown.figure(ratio, 2, "x"),
+                TARGET_RATIO + "x, " + Markdown.outcome(ratio <= TARGET_RATIO),
                 Long.toString(scored.stats().bytesReturned()));
     }
 

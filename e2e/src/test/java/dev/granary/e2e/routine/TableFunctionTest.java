@@ -34,6 +34,7 @@ class TableFunctionTest {
                         case "copy" -> input.forEachRemaining(output);
                         case "version" -> output.accept(new Object[] {%d, null, null, null, null, null});
                         case "throw" -> throw new java.io.IOException("no such price list");
+                        case "error" -> throw new ServiceConfigurationError("no provider");
                         case "short" -> output.accept(new Object[] {1});
                         case "reach" -> Class.forName("org.duckdb.DuckDBDriver");
                         case "hide" -> {
@@ -96,6 +97,7 @@ class TableFunctionTest {
     @Test
     void failuresNameTheirCause() {
         assertFails(admin, call("throw"), ErrorCode.FUNCTION_FAILED, "no such price list");
+        assertFails(admin, call("error"), ErrorCode.FUNCTION_FAILED, "no provider");
         assertFails(admin, call("short"), ErrorCode.WRONG_COLUMN_COUNT, "Row 1 of ADMIN.TRIALS has 1 values, not 6");
         assertFails(admin, call("hide"), ErrorCode.VALUE_TOO_LONG, "column T: 'much too long'");
         assertFails(admin, call("reach"), ErrorCode.FUNCTION_FAILED, "ClassNotFoundException");

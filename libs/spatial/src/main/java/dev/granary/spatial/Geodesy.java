@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import net.sf.geographiclib.Constants;
 import net.sf.geographiclib.Geodesic;
+import net.sf.geographiclib.GeodesicData;
 import net.sf.geographiclib.GeodesicMask;
 import org.apache.commons.math3.analysis.integration.gauss.GaussIntegrator;
 import org.apache.commons.math3.analysis.integration.gauss.GaussIntegratorFactory;
@@ -42,6 +43,25 @@ final class Geodesy {
         return Geodesic.WGS84.Inverse(from.y, from.x, to.y, to.x, GeodesicMask.DISTANCE).s12;
     }
 
+    static GeodesicData between(Coordinate from, Coordinate to) {
+        return Geodesic.WGS84.Inverse(from.y, from.x, to.y, to.x, GeodesicMask.DISTANCE | GeodesicMask.AZIMUTH);
+    }
+
+    /** Of the angle between an edge, where it is at a latitude, and an azimuth. */
+    static double cosine(LineSegment edge, double latitude, double azimuth) {
+        Coordinate step = step(edge, latitude);
+        return Math.cos(Math.atan2(step.x, step.y) - Math.toRadians(azimuth));
+    }
+
+    /** The metres east and north that an edge would span, if all of it were at one latitude. */
+    private static Coordinate step(LineSegment edge, double latitude) {
+        double w2 = 1 - E2 * Math.pow(Math.sin(Math.toRadians(latitude)), 2);
+        double metresPerDegree = Math.toRadians(Constants.WGS84_a / Math.sqrt(w2));
+        return new Coordinate(
+                metresPerDegree * Math.cos(Math.toRadians(latitude)) * (edge.p1.x - edge.p0.x),
+                metresPerDegree * (1 - E2) / w2 * (edge.p1.y - edge.p0.y));
+    }
+
     /** Holds every point within so many metres of a box. Where that reaches a pole or longitude 180, it goes all the way round. */
     static Box reach(Envelope box, double metres) {
         double angle = metres / MIN_RADIUS + 1e-12;
@@ -56,23 +76,18 @@ final class Geodesy {
     static double length(Geometry geometry) {
         return pieces(geometry).stream()
                 .mapToDouble(piece -> ALONG_EDGE.integrate(at -> {
-                    double latitude = Math.toRadians(piece.pointAlong(at).y);
-                    double w2 = 1 - E2 * Math.sin(latitude) * Math.sin(latitude);
-                    double east = Math.cos(latitude) * (piece.p1.x - piece.p0.x);
-                    double north = (1 - E2) / w2 * (piece.p1.y - piece.p0.y);
-                    return Constants.WGS84_a / Math.sqrt(w2) * Math.toRadians(Math.hypot(east, north));
+                    Coordinate step = step(piece, piece.pointAlong(at).y);
+                    return Math.hypot(step.x, step.y);
                 }))
                 .sum();
     }
 
     static double area(Geometry geometry) {
         if (geometry instanceof Polygon polygon) {
-            return polygon.isEmpty()
-                    ? 0
-                    : enclosed(polygon.getExteriorRing())
-                            - IntStream.range(0, polygon.getNumInteriorRing())
-                                    .mapToDouble(i -> enclosed(polygon.getInteriorRingN(i)))
-                                    .sum();
+            return enclosed(polygon.getExteriorRing())
+                    - IntStream.range(0, polygon.getNumInteriorRing())
+                            .mapToDouble(i -> enclosed(polygon.getInteriorRingN(i)))
+                            .sum();
         }
         return geometry instanceof GeometryCollection
                 ? IntStream.range(0, geometry.getNumGeometries())
@@ -83,7 +98,7 @@ final class Geodesy {
 
     /** Green's theorem. Measuring from the ring's own latitude keeps the digits of a small area. */
     private static double enclosed(LineString ring) {
-        double base = zone(ring.getCoordinate().y);
+        double base = ring.isEmpty() ? 0 : zone(ring.getCoordinate().y);
         return Math.abs(pieces(ring).stream()
                 .mapToDouble(piece -> Math.toRadians(piece.p1.x - piece.p0.x)
                         * ALONG_EDGE.integrate(at -> zone(piece.pointAlong(at).y) - base))

@@ -22,7 +22,9 @@ import org.locationtech.jts.operation.valid.TopologyValidationError;
 public final class Geometries {
     public static final int PLANE = 0;
     public static final int WGS_84 = 4326;
-    static final String GEODETIC_PREFIX = "SRID=4326;";
+    /** It sorts after the text of every geometry on a plane. */
+    public static final String GEODETIC_PREFIX = "SRID=4326;";
+
     static final int MAX_NESTING = 32;
 
     private static final int ORACLE_WGS_84 = 8307;
@@ -68,7 +70,7 @@ public final class Geometries {
     }
 
     static Geometry ofCanonical(String text) {
-        boolean geodetic = text.startsWith(GEODETIC_PREFIX);
+        boolean geodetic = isGeodetic(text);
         GeometryFactory factory = geodetic ? GEODETIC : PLANAR;
         int start = geodetic ? GEODETIC_PREFIX.length() : 0;
         if (!text.startsWith(POINT, start)) {
@@ -77,6 +79,10 @@ public final class Geometries {
         int blank = text.indexOf(' ', start + POINT.length());
         return point(
                 text.substring(start + POINT.length(), blank), text.substring(blank + 1, text.length() - 1), factory);
+    }
+
+    public static boolean isGeodetic(String canonical) {
+        return canonical.startsWith(GEODETIC_PREFIX);
     }
 
     static boolean isGeodetic(Geometry geometry) {
@@ -158,6 +164,12 @@ public final class Geometries {
             // The reader has no limit of its own.
             throw tooDeep();
         }
+    }
+
+    static GranaryException mismatch() {
+        return new GranaryException(
+                ErrorCode.SRID_MISMATCH,
+                "One geometry has SRID 4326 and the other has none; give it one, as in SDO_GEOMETRY(wkt, 4326)");
     }
 
     static GranaryException tooDeep() {

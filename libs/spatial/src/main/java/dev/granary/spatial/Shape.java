@@ -1,7 +1,5 @@
 package dev.granary.spatial;
 
-import dev.granary.model.error.ErrorCode;
-import dev.granary.model.error.GranaryException;
 import dev.granary.model.segment.Box;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -97,9 +95,7 @@ final class Shape {
 
     private void requireSameSystem(Shape other) {
         if (isGeodetic() != other.isGeodetic()) {
-            throw new GranaryException(
-                    ErrorCode.SRID_MISMATCH,
-                    "One geometry has SRID 4326 and the other has none; give it one, as in SDO_GEOMETRY(wkt, 4326)");
+            throw Geometries.mismatch();
         }
     }
 

@@ -36,9 +36,7 @@ public final class SpatialLibrary implements FunctionLibrary {
                 a -> Geometries.checked(Elements.build(whole(a[0]), factory(a[1]), numbers(a[2]), numbers(a[3]))));
         all.put("ST_ASTEXT", a -> text(a[0]).substring(text(a[0]).indexOf(';') + 1));
         all.put("ST_ASGEOJSON", a -> GeometryText.geoJson(shape(a[0]).geometry));
-        all.put(
-                "ST_SRID",
-                a -> text(a[0]).startsWith(Geometries.GEODETIC_PREFIX) ? BigDecimal.valueOf(Geometries.WGS_84) : null);
+        all.put("ST_SRID", a -> Geometries.isGeodetic(text(a[0])) ? BigDecimal.valueOf(Geometries.WGS_84) : null);
         all.put("ST_X", a -> ordinate(shape(a[0]).geometry, Coordinate.X));
         all.put("ST_Y", a -> ordinate(shape(a[0]).geometry, Coordinate.Y));
         all.put("ST_HILBERT", SpatialLibrary::hilbert);
@@ -83,8 +81,11 @@ public final class SpatialLibrary implements FunctionLibrary {
         return distance != null && distance <= limit;
     }
 
-    /** Sides 0 to 3 are the least x and y, and the greatest, of what lies within a distance. */
+    /** Sides 0 to 3 are the least x and y, and the greatest, of what lies within a distance. Last comes any SRID that it must have. */
     private static @Nullable Double bound(Object[] arguments) {
+        if (whole(arguments[3]) == Geometries.WGS_84 && !Geometries.isGeodetic(text(arguments[0]))) {
+            throw Geometries.mismatch();
+        }
         Box box = Enclosure.around(text(arguments[0]), (Double) arguments[2]);
         return box == null ? null : new double[] {box.minX(), box.minY(), box.maxX(), box.maxY()}[whole(arguments[1])];
     }

@@ -18,6 +18,7 @@ import dev.granary.sql.function.ConditionalFunctions;
 import dev.granary.sql.grammar.OracleSqlParser.ErrorLoggingContext;
 import dev.granary.sql.parse.Syntax;
 import dev.granary.sql.schema.SequenceCall;
+import dev.granary.sql.spatial.SpatialFunctions;
 import dev.granary.sql.statement.Formula;
 import dev.granary.sql.statement.Modification;
 import dev.granary.sql.statement.Modification.Conversion;
@@ -198,11 +199,13 @@ final class StepColumns {
     private List<Value> values(DmlTarget target, @Nullable RexNode when, List<RexNode> row, @Nullable ErrorLog log) {
         List<Value> values = new ArrayList<>();
         for (int i = 0; i < row.size(); i++) {
-            RexNode call =
-                    withoutCasts(row.get(i), target.table().columns().get(i).type());
-            Conversion conversion = log == null ? null : conversionOf(call, row.get(i));
+            SqlType type = target.table().columns().get(i).type();
+            // A log shows a refused geometry as it was written.
+            RexNode given = log == null ? row.get(i) : SpatialFunctions.unconverted(row.get(i), type);
+            RexNode call = withoutCasts(given, type);
+            Conversion conversion = log == null ? null : conversionOf(call, given);
             RexNode value =
-                    conversion == null ? row.get(i) : Expressions.operands(call).get(0);
+                    conversion == null ? given : Expressions.operands(call).get(0);
             values.add(
                     log == null || isInput(value) || Expressions.operands(value).isEmpty()
                             ? new Value(add(only(when, value)), conversion, null)

@@ -67,7 +67,9 @@ public final class Comparisons {
 
     public RexNode compare(SqlOperator operator, RexNode left, RexNode right) {
         boolean equality = operator.kind == SqlKind.EQUALS || operator.kind == SqlKind.NOT_EQUALS;
-        if (equality
+        if (equality && Types.of(left).isText() && Types.of(right).equals(SqlType.BOOLEAN)) {
+            return compare(operator, right, left);
+        } else if (equality
                 && Types.of(left).equals(SqlType.BOOLEAN)
                 && Expressions.constantValue(right) instanceof Datum.Text text
                 && text.value().matches("(?i)TRUE|FALSE")) {

@@ -158,6 +158,10 @@ public final class ConditionalFunctions {
             results.add(args.get(i + 1));
         }
         results.add(args.count() % 2 == 0 ? args.get(args.count() - 1) : Expressions.NULL);
+        if (args.type(0).isGeometry()) {
+            // As text, a geometry would match only one of its spellings.
+            searches.replaceAll(search -> args.conversions().toFamilyOf(search, args.type(0)));
+        }
         searches.add(args.get(0));
         List<RexNode> compared = likeFirst(args.conversions(), searches);
         SqlType type = Conversions.commonType(compared);

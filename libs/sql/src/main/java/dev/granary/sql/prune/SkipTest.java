@@ -1,6 +1,7 @@
 package dev.granary.sql.prune;
 
 import dev.granary.model.type.Datum;
+import dev.granary.spatial.Geometries;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.function.Comparisons;
 import dev.granary.sql.function.Conversions;
@@ -54,9 +55,7 @@ interface SkipTest {
         Optional<AreaOfInterest> area = wanted ? AreaOfInterest.of(condition, constants) : Optional.empty();
         if (area.isPresent()) {
             int geometry = columnOf(area.get().subject());
-            return geometry < 0
-                    ? ALWAYS_READ
-                    : facts -> facts.apply(geometry).mayMeet(area.get().box());
+            return geometry < 0 ? ALWAYS_READ : meets(geometry, area.get());
         }
         int column = operands.isEmpty() ? -1 : columnOf(operands.get(0));
         if (column < 0) {
@@ -98,6 +97,13 @@ interface SkipTest {
             case NOT_EQUALS -> below.or(above);
             default -> ALWAYS_READ;
         };
+    }
+
+    /** Geometries in the other system are read wherever they lie, since comparing them is an error. */
+    private static SkipTest meets(int column, AreaOfInterest area) {
+        SqlKind ofOthers = area.geodetic() ? SqlKind.LESS_THAN : SqlKind.GREATER_THAN;
+        return comparison(ofOthers, column, Optional.of(Datum.of(Geometries.GEODETIC_PREFIX)))
+                .or(facts -> facts.apply(column).mayMeet(area.box()));
     }
 
     private static SkipTest equalsAny(int column, List<Datum> values) {

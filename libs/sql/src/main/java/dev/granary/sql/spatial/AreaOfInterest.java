@@ -3,6 +3,7 @@ package dev.granary.sql.spatial;
 import dev.granary.model.segment.Box;
 import dev.granary.model.type.Datum;
 import dev.granary.spatial.Enclosure;
+import dev.granary.spatial.Geometries;
 import dev.granary.sql.algebra.Expressions;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import java.util.function.Function;
 import org.apache.calcite.rex.RexNode;
 
 /** A box that a geometry must have a point in, for some condition on it to be true. */
-public record AreaOfInterest(RexNode subject, Box box) {
+public record AreaOfInterest(RexNode subject, Box box, boolean geodetic) {
     public static Optional<AreaOfInterest> of(RexNode condition, Function<RexNode, Optional<Datum>> constants) {
         if (!SpatialFunctions.isPredicate(condition)) {
             return Optional.empty();
@@ -25,7 +26,7 @@ public record AreaOfInterest(RexNode subject, Box box) {
                     && distance.value() >= 0) {
                 RexNode subject = operands.get(side);
                 return Optional.ofNullable(Enclosure.around(area.value(), distance.value()))
-                        .map(box -> new AreaOfInterest(subject, box));
+                        .map(box -> new AreaOfInterest(subject, box, Geometries.isGeodetic(area.value())));
             }
         }
         return Optional.empty();

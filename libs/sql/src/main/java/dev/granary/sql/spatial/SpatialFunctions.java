@@ -69,6 +69,15 @@ public final class SpatialFunctions {
                 : Expressions.call(PARSE, target, value, Expressions.number(Geometries.sridOf(target)));
     }
 
+    /** The value without a conversion that storing it in a column of this type would repeat. */
+    public static RexNode unconverted(RexNode value, SqlType column) {
+        return column.isGeometry()
+                        && Expressions.is(value, PARSE)
+                        && value.equals(convert(Expressions.operands(value).get(0), column))
+                ? Expressions.operands(value).get(0)
+                : value;
+    }
+
     /** Whether it is true only of two geometries that meet, or that lie within its third operand of each other. */
     static boolean isPredicate(RexNode condition) {
         return Expressions.meaning(condition) instanceof Meaning.Scalar scalar
@@ -221,14 +230,20 @@ public final class SpatialFunctions {
         RexNode distance = rest.length == 0 ? NO_DISTANCE : rest[0];
         if (geometries.stream().noneMatch(Expressions::isFixed) && Expressions.isFixed(distance)) {
 
+            // Ranges in two systems may never overlap, which would hide the mistake.
+            RexNode srid = Expressions.number(geometries.stream()
+                    .map(Types::of)
+                    .mapToInt(Geometries::sridOf)
+                    .max()
+                    .orElseThrow());
             conditions.add(Expressions.test(
                     SqlStdOperatorTable.LESS_THAN_OR_EQUAL,
-                    bound(geometries.get(0), 0, NO_DISTANCE),
-                    bound(geometries.get(1), 2, distance)));
+                    bound(geometries.get(0), 0, NO_DISTANCE, srid),
+                    bound(geometries.get(1), 2, distance, srid)));
             conditions.add(Expressions.test(
                     SqlStdOperatorTable.GREATER_THAN_OR_EQUAL,
-                    bound(geometries.get(0), 2, NO_DISTANCE),
-                    bound(geometries.get(1), 0, distance)));
+                    bound(geometries.get(0), 2, NO_DISTANCE, srid),
+                    bound(geometries.get(1), 0, distance, srid)));
         }
         conditions.add(call(
                 name,
@@ -237,8 +252,8 @@ public final class SpatialFunctions {
         return Expressions.and(conditions);
     }
 
-    private static RexNode bound(RexNode geometry, int side, RexNode distance) {
-        return call("BOUND", SqlType.BINARY_DOUBLE, geometry, Expressions.number(side), distance);
+    private static RexNode bound(RexNode geometry, int side, RexNode distance, RexNode srid) {
+        return call("BOUND", SqlType.BINARY_DOUBLE, geometry, Expressions.number(side), distance, srid);
     }
 
     private static List<RexNode> both(Arguments args) {

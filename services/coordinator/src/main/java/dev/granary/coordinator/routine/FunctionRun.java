@@ -74,7 +74,7 @@ final class FunctionRun {
                             row -> guarded(() -> sink.accept(checked(row))));
         } catch (InvocationTargetException constructing) {
             thrown = constructing.getCause();
-        } catch (Exception | LinkageError | AssertionError | StackOverflowError running) {
+        } catch (Exception | Error running) {
             thrown = running;
         } finally {
             caller.setContextClassLoader(own);
