@@ -129,5 +129,7 @@ SELECT * FROM missing CHANGES AFTER SCN 1;
 SELECT changes.n topic, n feed, n capture, n snapshot, n format FROM bag changes WHERE n = 7;
 => 7 | 7 | 7 | 7 | 7
 CONNECT admin;
+CREATE MATERIALIZED VIEW kept_changes AS SELECT n FROM cdc.bag CHANGES AFTER SCN 1;
+=! NOT_SUPPORTED
 DROP USER cdc CASCADE;
 DROP USER watcher;

@@ -74,6 +74,10 @@ final class ChangesBinder {
     }
 
     Relation bind(ChangeRangeContext clause) {
+        if (binding.clearance.home != null) {
+            // They would not take on the table's policies and encryption.
+            throw Syntax.unsupported(clause, "CHANGES in a materialized view or a policy");
+        }
         RexNode after = scn(clause.after);
         RexNode upTo = clause.upTo == null ? Expressions.scn() : scn(clause.upTo);
         RelNode oneWay = visible(new ChangeScan(table, after, upTo, false));
