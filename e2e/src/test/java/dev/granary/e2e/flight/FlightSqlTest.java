@@ -293,6 +293,51 @@ class FlightSqlTest {
     }
 
     @Test
+    void anEmptyBatchDoesNotRunTheLastOneAgain() throws Exception {
+        rest.execute("CREATE TABLE flushed (id NUMBER(3))");
+        try (Connection own = connect("admin", Apps.PASSWORD);
+                PreparedStatement insert = own.prepareStatement("INSERT INTO flushed VALUES (?)")) {
+            for (String end : List.of("ROLLBACK", "COMMIT")) {
+                execute(own, "SET TRANSACTION READ WRITE");
+                for (int id : List.of(1, 2)) {
+                    insert.setInt(1, id);
+                    insert.addBatch();
+                }
+                assertThat(insert.executeBatch()).containsExactly(2);
+                execute(own, end);
+            }
+            assertThatThrownBy(insert::executeBatch).hasStackTraceContaining("has just run the same batch");
+            insert.setInt(1, 3);
+            assertThat(insert.executeUpdate() + insert.executeUpdate()).isEqualTo(2);
+        }
+        assertThat(stored("SELECT id FROM flushed ORDER BY id")).containsExactly("1", "2", "3", "3");
+    }
+
+    /** As when a proxy carries them. */
+    @Test
+    void twoSignInsOverOneConnectionShareNoTransaction() throws Exception {
+        rest.execute("CREATE TABLE proxied (id NUMBER(3))");
+        try (Flight shared = flight()) {
+            CallOption[] first = shared.signIn("admin", Apps.PASSWORD).token;
+            CallOption[] second = shared.signIn("admin", Apps.PASSWORD).token;
+            shared.with(first).update("SET TRANSACTION READ WRITE");
+            shared.with(first).update("INSERT INTO proxied VALUES (1)");
+            shared.with(second).update("INSERT INTO proxied VALUES (2)");
+            shared.with(first).update("ROLLBACK");
+        }
+        assertThat(stored("SELECT id FROM proxied")).containsExactly("2");
+    }
+
+    @Test
+    void statementsThatWereLeftOpenMakeWayForNewOnes() throws Exception {
+        String large = "SELECT /* " + "x".repeat(2_000_000) + " */ 1 FROM dual";
+        for (int i = 0; i < 20; i++) {
+            FlightSqlClient.PreparedStatement leftOpen = admin.sql.prepare(large, admin.token);
+            assertThat(admin.rows(leftOpen.execute(admin.token))).containsExactly("1");
+        }
+    }
+
+    @Test
     void jdbcHasTransactionsThroughSql() throws Exception {
         rest.execute("CREATE TABLE ledger (id NUMBER(3))");
         try (Connection own = connect("admin", Apps.PASSWORD)) {

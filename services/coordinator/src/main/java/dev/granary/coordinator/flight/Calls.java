@@ -210,11 +210,14 @@ final class Calls {
     }
 
     void end(Client client, String transaction, boolean commit) {
+        boolean committed = false;
         try {
             if (commit) {
                 update(client, transaction, SqlText.of("COMMIT"), List.of(List.of()), new Cancellation());
+                committed = true;
             }
         } finally {
+            client.rollbacks.addAndGet(committed ? 0 : 1);
             client.transactions.remove(transaction);
             sessions.close(transaction, client.caller.user());
         }

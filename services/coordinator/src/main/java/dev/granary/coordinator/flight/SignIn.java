@@ -2,10 +2,10 @@ package dev.granary.coordinator.flight;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.collect.MapMaker;
 import dev.granary.coordinator.auth.Authenticator;
 import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.auth.Origin;
-import dev.granary.coordinator.auth.Secrets;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import io.grpc.Attributes;
@@ -21,9 +21,11 @@ import io.grpc.ServerTransportFilter;
 import io.grpc.Status;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.arrow.flight.grpc.StatusUtils;
@@ -41,10 +43,14 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
     /** Without this, gRPC lets a stream have only 32 KiB on its way. */
     private static final int SEND_AHEAD_BYTES = 4 << 20;
 
-    /** A proxy may share one among users. */
+    /** A proxy may share one among clients, even of one user. */
     private static final class Connection {
+        /** Those that give their credentials with each call. */
         final Map<List<Object>, Client> byUser = new ConcurrentHashMap<>();
-        final Map<Client, String> tokens = new ConcurrentHashMap<>();
+
+        /** Each is forgotten with its token. */
+        final Set<Client> clients =
+                Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
     }
 
     private final Authenticator authenticator;
@@ -68,7 +74,7 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
     public void transportTerminated(@Nullable Attributes transport) {
         Connection connection = transport == null ? null : transport.get(CONNECTION);
         if (connection != null) {
-            connection.byUser.values().forEach(onLeaving);
+            connection.clients.forEach(onLeaving);
         }
     }
 
@@ -80,12 +86,13 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
         Client client;
         try {
             client = authorization.startsWith(TOKEN_PREFIX)
-                    ? byToken(authorization, connection)
+                    ? byToken(authorization)
                     : byCredentials(authorization, connection, call);
         } catch (GranaryException refused) {
             call.close(StatusUtils.toGrpcStatus(Errors.of(refused).status()), new Metadata());
             return new ServerCall.Listener<>() {};
         }
+        connection.clients.add(client);
         call.setOnReadyThreshold(SEND_AHEAD_BYTES);
         boolean byPassword =
                 !authorization.startsWith(TOKEN_PREFIX) && client.caller.method() == Caller.Method.PASSWORD;
@@ -93,12 +100,12 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
                 Context.current()
                         .withValues(
                                 Client.CURRENT, client, Client.BY_OWN_TOKEN, authorization.startsWith(TOKEN_PREFIX)),
-                byPassword ? answering(call, tokenOf(client, connection)) : call,
+                byPassword ? answering(call, tokenOf(client)) : call,
                 headers,
                 next);
     }
 
-    private Client byToken(String authorization, Connection connection) {
+    private Client byToken(String authorization) {
         Client client = byToken.getIfPresent(authorization);
         if (client == null) {
             throw new GranaryException(
@@ -106,7 +113,7 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
                     "This coordinator does not know the connection's token, or has restarted; connect again");
         }
         authenticator.rightsOf(client.caller);
-        connection.byUser.putIfAbsent(identityOf(client.caller), client);
+
         return client;
     }
 
@@ -115,6 +122,10 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
                 ? peer.getAddress().getHostAddress()
                 : "";
         Caller caller = authenticator.authenticate(authorization, new Origin(address, connection));
+        if (call.getMethodDescriptor().getFullMethodName().endsWith("/Handshake")) {
+            // Each sign-in has its own transaction and settings.
+            return new Client(caller);
+        }
         Client client = connection.byUser.computeIfAbsent(identityOf(caller), absent -> new Client(caller));
         client.caller = caller;
         return client;
@@ -125,8 +136,8 @@ final class SignIn extends ServerTransportFilter implements ServerInterceptor {
         return List.of(caller.user(), caller.method(), caller.credential());
     }
 
-    private String tokenOf(Client client, Connection connection) {
-        String token = connection.tokens.computeIfAbsent(client, absent -> TOKEN_PREFIX + Secrets.randomText());
+    private String tokenOf(Client client) {
+        String token = TOKEN_PREFIX + client.secret;
         byToken.put(token, client);
         return token;
     }

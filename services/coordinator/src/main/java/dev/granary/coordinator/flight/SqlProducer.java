@@ -1,7 +1,7 @@
 package dev.granary.coordinator.flight;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
 import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
@@ -70,16 +70,18 @@ final class SqlProducer extends Browser {
             String transaction,
             List<SqlType> types,
             List<List<Datum>> parameters,
-            Cancellation cancellation) {
+            Cancellation cancellation,
+            LastBatch lastBatch) {
         Kept with(List<List<Datum>> given) {
-            return new Kept(user, text, transaction, types, given, new Cancellation());
+            return new Kept(user, text, transaction, types, given, new Cancellation(), lastBatch);
         }
 
         int weight() {
             long values = parameters.stream()
                     .flatMap(List::stream)
-                    .mapToLong(value ->
-                            value instanceof Datum.Text given ? given.value().length() : 20)
+                    .mapToLong(value -> value instanceof Datum.Text given
+                            ? given.value().length()
+                            : value instanceof Datum.Bytes bytes ? bytes.hex().length() : 20)
                     .sum();
             return (int) Math.min(Math.max(text.sql().length() + values, LEAST_WEIGHT), MAX_KEPT_CHARACTERS / 2);
         }
@@ -226,7 +228,8 @@ final class SqlProducer extends Browser {
             StreamListener<PutResult> listener) {
         return counting(listener, () -> {
             Kept statement = prepared(command.getPreparedStatementHandle());
-            return update(statement.with(ParameterRows.read(stream, statement.types)));
+            List<List<Datum>> rows = ParameterRows.read(stream, statement.types);
+            return statement.lastBatch.runUnlessRepeated(rows, Client.current(), () -> update(statement.with(rows)));
         });
     }
 
@@ -341,7 +344,8 @@ final class SqlProducer extends Browser {
                 transaction.toStringUtf8(),
                 types,
                 NO_PARAMETERS,
-                new Cancellation());
+                new Cancellation(),
+                new LastBatch());
     }
 
     private static Kept own(@Nullable Kept statement) {
@@ -384,8 +388,10 @@ final class SqlProducer extends Browser {
         listener.onCompleted();
     }
 
+    /** The JDBC driver leaves handles open, so this fills up. Guava then drops the longest unused, where Caffeine would drop new ones. */
     private static Cache<String, Kept> keptFor(Duration idle) {
-        return Caffeine.newBuilder()
+        return CacheBuilder.newBuilder()
+                .concurrencyLevel(1)
                 .expireAfterAccess(idle)
                 .maximumWeight(MAX_KEPT_CHARACTERS)
                 .weigher((String handle, Kept kept) -> kept.weight())
