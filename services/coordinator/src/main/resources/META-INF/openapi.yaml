@@ -102,6 +102,32 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Response'}
         default: {$ref: '#/components/responses/Failure'}
+  /v1/preview:
+    post:
+      operationId: previewFile
+      summary: Show the columns and first 100 rows of a Parquet file, and keep nothing
+      requestBody:
+        required: true
+        description: The file, or its start followed by its footer. Up to 64 MiB.
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: Rows come only from the row groups that were sent whole.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  columns:
+                    type: array
+                    items: {type: object, properties: {name: {type: string}, type: {type: string}}}
+                  rows:
+                    type: array
+                    description: Each value is text of up to 1,000 characters, or null.
+                    items: {type: array, items: {}}
+        default: {$ref: '#/components/responses/Failure'}
   /v1/staging:
     get:
       operationId: listStagedFiles

@@ -1,13 +1,33 @@
-// Reads the start of a file in the browser. This is only a look at it: the server has the last word.
+// Reads the start of a file. This is only a look at it: the load has the last word.
+import { call } from '../api.js';
 import { records } from '../csv.js';
+import { typeFor } from './new-table.js';
 
 const SAMPLE_BYTES = 256 << 10;
+const PARQUET_BYTES = 32 << 20;
+const ROWS = 100;
 const DELIMITERS = [',', ';', '\t', '|'];
 
-/** The first records of a CSV file, plain or in gzip, or null for Parquet. */
-export async function sample(file, { delimiter, encoding, skip }) {
+const isParquet = head => /^PAR[1E][^\t\r\n -\uffff]/.test(new TextDecoder().decode(head.slice(0, 5)));
+
+/** A file's `columns`, each with a type to propose, and its first `rows`. `sent` if the server read them. */
+export async function sample(file, options) {
   const head = await headOf(file);
-  if (new TextDecoder().decode(head.slice(0, 4)) === 'PAR1') return null;
+  if (isParquet(head)) return { ...await parquetSample(file), sent: true };
+  const found = firstRecords(head, options);
+  const names = options.header ? found[0]?.map((value, i) => `COLUMN_${i + 1}`) : found.shift();
+  const columns = (names ?? []).map((name, i) => ({ name, type: typeFor(found.map(record => record[i])) }));
+  return { columns, rows: found.slice(0, ROWS).map(record => columns.map((column, i) => record[i] || null)) };
+}
+
+/** The server needs only the start, and the footer, whose length is in the last eight bytes. */
+async function parquetSample(file) {
+  if (!isParquet(await file.slice(0, 5).arrayBuffer())) throw new Error('A Parquet file in gzip loads, but has no preview.');
+  const footer = file.size - 8 - new DataView(await file.slice(-8).arrayBuffer()).getUint32(0, true);
+  return call('preview', { method: 'POST', body: new Blob([file.slice(0, PARQUET_BYTES), file.slice(Math.max(footer, PARQUET_BYTES))]) });
+}
+
+function firstRecords(head, { delimiter, encoding, skip }) {
   const marked = { 0xfffe: 'utf-16le', 0xfeff: 'utf-16be', 0xefbb: 'utf-8' }[(head[0] << 8) | head[1]];
   const text = new TextDecoder(marked ?? (encoding || 'utf-8')).decode(head).split(/(?<=\n)/).slice(skip).join('');
   const readings = (delimiter ? [delimiter === 'tab' ? '\t' : delimiter] : DELIMITERS).map(sign => records(text, sign));

@@ -6,8 +6,6 @@ import { grid } from '../worksheet/grid.js';
 import { nameFor, proposeColumns } from './new-table.js';
 import { sample } from './preview.js';
 
-const PREVIEW_ROWS = 100;
-
 /** The options of a load, under the names that its errors use. Each has its default, and then any choices. */
 const OPTIONS = {
   header: ['true', 'false'],
@@ -28,6 +26,11 @@ const OPTIONS = {
 const setting = ([name, [usual, ...others]]) => field(name,
   others.length ? el('select', { name }, options([['', usual], ...others])) : el('input', { name, placeholder: usual, size: 8 }));
 
+function describe({ rows, sent }, size) {
+  if (!rows.length) return sent ? 'The file has no rows, or its first row group is too large for a preview.' : 'The file has no records.';
+  return `The first ${counted(rows.length, 'record')} of ${bytes(size)}. Nothing is ${sent ? 'stored' : 'sent'} until you load it.`;
+}
+
 export function upload() {
   const file = el('input', { type: 'file', name: 'file', onchange: preview });
   const target = el('select', { name: 'table', onchange: () => (newTable.hidden = Boolean(target.value)) });
@@ -41,11 +44,14 @@ export function upload() {
   const output = el('div.output');
   let running;
   let corrected = false;
+  // A preview that comes late must not replace a newer one, or the outcome of a load.
+  let turn = 0;
 
   const chosenOptions = () => Object.fromEntries([...new FormData(settings)].filter(([, value]) => value));
 
   async function preview(event) {
     const [chosen] = file.files;
+    const mine = ++turn;
     start.disabled = !chosen || !cancel.disabled;
     fill(output);
     if (!chosen) return;
@@ -54,19 +60,15 @@ export function upload() {
         name.value = nameFor(chosen.name.replace(/\..*/, '')).toLowerCase();
         corrected = false;
       }
-      const records = await sample(chosen, chosenOptions());
-      if (!records?.length) {
-        if (!corrected) columns.value = '';
-        fill(messages, note(records ? 'The file has no records.' : `A Parquet file of ${bytes(chosen.size)}, which has no preview.`));
-        return;
-      }
-      const names = chosenOptions().header ? records[0].map((value, i) => `COLUMN_${i + 1}`) : records.shift();
-      const rows = records.slice(0, PREVIEW_ROWS).map(record => names.map((column, i) => record[i] || null));
-      if (!corrected) columns.value = proposeColumns(names, records);
-      fill(messages, note(`The first ${counted(rows.length, 'record')} of ${bytes(chosen.size)}. Nothing is sent until you load it.`));
-      fill(output, grid({ columns: names.map(column => ({ name: column, type: '' })), rows }));
+      fill(messages, note('Reading…'));
+      if (!corrected) columns.value = '';
+      const found = await sample(chosen, chosenOptions());
+      if (mine !== turn) return;
+      if (!corrected) columns.value = proposeColumns(found.columns);
+      fill(messages, note(describe(found, chosen.size)));
+      fill(output, found.columns.length > 0 && grid(found));
     } catch (error) {
-      fill(messages, problem(error));
+      if (mine === turn) fill(messages, problem(error));
     }
   }
 
@@ -74,6 +76,7 @@ export function upload() {
     const [body] = file.files;
     const table = target.value || name.value;
     const done = [];
+    turn++;
     running = new AbortController();
     [start.disabled, cancel.disabled] = [true, false];
     fill(messages, note('Loading…'));

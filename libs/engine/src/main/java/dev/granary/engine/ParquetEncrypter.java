@@ -79,10 +79,9 @@ final class ParquetEncrypter {
 
     /** Some writers give wrong sizes for chunks, so their values are counted instead. */
     private void copy(ColumnMetaData chunk) throws IOException {
-        long first = chunk.getDictionary_page_offset() >= MAGIC.length
-                ? Math.min(chunk.getDictionary_page_offset(), chunk.getData_page_offset())
-                : chunk.getData_page_offset();
-        InputStream pages = new BufferedInputStream(Channels.newInputStream(source.position(first)));
+
+        InputStream pages =
+                new BufferedInputStream(Channels.newInputStream(source.position(ParquetFooter.firstPage(chunk))));
         long start = written;
         for (long values = 0; values < chunk.getNum_values(); ) {
             PageHeader page = Util.readPageHeader(pages);

@@ -15,8 +15,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
 /** Reads and writes the footer of a user's Parquet file. */
@@ -29,6 +34,12 @@ final class ParquetFooter {
 
     /** @param which the files that the limit on its size holds for, as the start of a sentence */
     static FileMetaData read(SeekableByteChannel file, String which) {
+        return locate(file, which).content;
+    }
+
+    private record Located(FileMetaData content, long start) {}
+
+    private static Located locate(SeekableByteChannel file, String which) {
         try {
             long end = file.size() - MAGIC.length - Integer.BYTES;
             DataInputStream tail = new DataInputStream(Channels.newInputStream(file.position(Math.max(end, 0))));
@@ -40,8 +51,10 @@ final class ParquetFooter {
                         ErrorCode.INVALID_FILE,
                         "%s may have a footer of up to %d MiB; split it".formatted(which, MAX_MIB));
             }
-            return Util.readFileMetaData(new ByteArrayInputStream(
-                    Channels.newInputStream(file.position(end - length)).readNBytes((int) length)));
+            return new Located(
+                    Util.readFileMetaData(new ByteArrayInputStream(
+                            Channels.newInputStream(file.position(end - length)).readNBytes((int) length))),
+                    end - length);
         } catch (IOException malformed) {
             throw new GranaryException(ErrorCode.INVALID_FILE, "The file's footer is damaged", malformed);
         }
@@ -50,15 +63,46 @@ final class ParquetFooter {
     /** Ends a file with this footer. An empty file becomes one of no rows. */
     static void append(Path file, FileMetaData footer) {
         try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-            ByteArrayOutputStream encoded = new ByteArrayOutputStream();
-            Util.writeFileMetaData(footer, encoded);
-            out.write(MAGIC);
-            encoded.writeTo(out);
-            out.write(littleEndian(encoded.size()));
-            out.write(MAGIC);
+            write(footer, out);
         } catch (IOException failure) {
             throw cannotWrite(failure);
         }
+    }
+
+    /** Ends a file with a footer of only the first row groups: enough for the rows, as far as they lie before its own footer. */
+    static void keepStart(SeekableByteChannel file, long rows) throws IOException {
+        Located footer = locate(file, "A file to preview");
+        List<RowGroup> kept = new ArrayList<>();
+        long keptRows = 0;
+        for (RowGroup group : Objects.requireNonNull(footer.content.getRow_groups())) {
+            if (keptRows >= rows
+                    || !Objects.requireNonNull(group.getColumns()).stream()
+                            .map(column -> column.getMeta_data())
+                            .allMatch(chunk -> chunk != null
+                                    && firstPage(chunk) + chunk.getTotal_compressed_size() <= footer.start)) {
+                break;
+            }
+            kept.add(group);
+            keptRows += group.getNum_rows();
+        }
+        write(
+                footer.content.setRow_groups(kept).setNum_rows(keptRows),
+                Channels.newOutputStream(file.position(file.size())));
+    }
+
+    static long firstPage(ColumnMetaData chunk) {
+        return chunk.getDictionary_page_offset() >= MAGIC.length
+                ? Math.min(chunk.getDictionary_page_offset(), chunk.getData_page_offset())
+                : chunk.getData_page_offset();
+    }
+
+    private static void write(FileMetaData footer, OutputStream out) throws IOException {
+        ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+        Util.writeFileMetaData(footer, encoded);
+        out.write(MAGIC);
+        encoded.writeTo(out);
+        out.write(littleEndian(encoded.size()));
+        out.write(MAGIC);
     }
 
     static byte[] littleEndian(int length) {

@@ -85,6 +85,11 @@ public final class ParquetUpload extends BatchReader {
         });
     }
 
+    /** Makes a whole file, of at least this many rows if it can, from one whose middle may have been left out. */
+    public static void keepStart(SeekableByteChannel content, long rows) throws IOException {
+        ParquetFooter.keepStart(content, rows);
+    }
+
     private static void encrypt(ParquetEncrypter encrypter, FileMetaData footer, Cancellation cancellation) {
         try {
             encrypter.run(footer, cancellation);

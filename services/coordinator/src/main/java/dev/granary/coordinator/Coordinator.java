@@ -27,6 +27,7 @@ import dev.granary.coordinator.external.StagingArea;
 import dev.granary.coordinator.flight.FlightSqlServer;
 import dev.granary.coordinator.kafka.Brokers;
 import dev.granary.coordinator.link.Links;
+import dev.granary.coordinator.load.ParquetPreview;
 import dev.granary.coordinator.load.WritePath;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.mining.MiningStatements;
@@ -43,6 +44,7 @@ import dev.granary.coordinator.rest.ApiTokensEndpoint;
 import dev.granary.coordinator.rest.GuardEndpoint;
 import dev.granary.coordinator.rest.JobsEndpoint;
 import dev.granary.coordinator.rest.LoadEndpoint;
+import dev.granary.coordinator.rest.PreviewEndpoint;
 import dev.granary.coordinator.rest.RequestRunner;
 import dev.granary.coordinator.rest.RestApi;
 import dev.granary.coordinator.rest.SnapshotsEndpoint;
@@ -282,6 +284,10 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
         api.mount(router, snapshots);
+        api.mount(
+                router,
+                new PreviewEndpoint(
+                        new ParquetPreview(engine, writePath.staging().tempFolder())));
         api.mount(router, new StorageEndpoint(storage));
         api.mount(router, new GuardEndpoint(guard, catalog, setAside));
         api.mount(router, new JobsEndpoint(jobs));

@@ -81,6 +81,18 @@ public final class ParquetLoad implements AutoCloseable {
         return namingTheFile(() -> encrypted ? openEncrypted(engine) : ParquetUpload.open(engine, copy, cancellation));
     }
 
+    /** Reads little more than the first rows, of a file whose middle may have been left out. */
+    BatchReader openStart(Engine engine, long rows) {
+        try (SeekableByteChannel content = encrypted
+                ? folder.open(copy, StandardOpenOption.READ, StandardOpenOption.WRITE)
+                : Files.newByteChannel(copy, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ParquetUpload.keepStart(content, rows);
+        } catch (IOException e) {
+            throw TempFolder.failure(e);
+        }
+        return open(engine);
+    }
+
     private BatchReader openEncrypted(Engine engine) {
         try (SeekableByteChannel content =
                 folder.open(copy, StandardOpenOption.READ, StandardOpenOption.DELETE_ON_CLOSE)) {

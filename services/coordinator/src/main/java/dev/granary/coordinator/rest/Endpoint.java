@@ -29,6 +29,7 @@ public enum Endpoint {
     ISSUE_TOKEN("POST", "/v1/tokens", CREATE_SESSION),
     CREATE_API_TOKEN("PUT", "/v1/api-tokens/:name", CREATE_SESSION),
     DELETE_API_TOKEN("DELETE", "/v1/api-tokens/:name", CREATE_SESSION),
+    PREVIEW_FILE("POST", "/v1/preview", CREATE_TABLE, CREATE_ANY_TABLE),
     LIST_STAGED("GET", "/v1/staging", CREATE_TABLE, CREATE_ANY_TABLE),
     PUT_STAGED("PUT", "/v1/staging/:name", CREATE_TABLE, CREATE_ANY_TABLE),
     GET_STAGED("GET", "/v1/staging/:name", CREATE_TABLE, CREATE_ANY_TABLE),

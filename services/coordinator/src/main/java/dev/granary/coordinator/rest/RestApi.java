@@ -135,6 +135,10 @@ public final class RestApi implements AutoCloseable {
                         Endpoint.GUARD_COMMAND, (exchange, caller) -> guard.run(exchange)));
     }
 
+    public void mount(Router router, PreviewEndpoint preview) {
+        route(router, Map.of(Endpoint.PREVIEW_FILE, (exchange, caller) -> preview.serve(exchange)));
+    }
+
     public void mount(Router router, StagingEndpoint staging) {
         route(
                 router,

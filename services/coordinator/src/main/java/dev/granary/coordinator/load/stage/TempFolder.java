@@ -38,6 +38,10 @@ public final class TempFolder {
         }
     }
 
+    public boolean encrypts() {
+        return key != null;
+    }
+
     /** A new, empty file that only this user can read. */
     public Path newFile() throws IOException {
         return Files.createTempFile(folder, PREFIX, "");
