@@ -14,7 +14,7 @@ export function readPlan(lines) {
   for (const [id, indented, name, site, rows] of tableAt(lines, 1)) {
     const operation = indented.trimStart();
     const depth = indented.length - operation.length;
-    const step = { id, operation, name, site, rows: rows || null, notes: [], runs: [], inputs: [] };
+    const step = { id, operation, name, site, rows: rows || null, notes: [], runs: [], work: [], inputs: [] };
     path[depth - 1]?.inputs.push(step);
     path[depth] = step;
     steps.push(step);
@@ -26,7 +26,9 @@ export function readPlan(lines) {
   for (const line of lines.filter(text => !/^[|-]/.test(text))) {
     const [, id, text] = line.match(/^ *(\d+) - (.*)$/s) ?? [];
     const [, read, stored] = text?.match(/^bytes: reads (\d+) of (\d+)$/) ?? [];
+    const [, what, rows, millis] = text?.match(/^(ran|engine's .*): (\d+) rows? in ([\d.]+) ms$/s) ?? [];
     if (read) Object.assign(steps[id], { read: Number(read), stored: Number(stored) });
+    else if (what) steps[id].work.push({ name: what === 'ran' ? null : what, rows, millis: Number(millis) });
     else if (id) steps[id].notes.push(text);
     else notes.push(line);
   }

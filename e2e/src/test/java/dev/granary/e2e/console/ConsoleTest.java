@@ -4,12 +4,16 @@ import static dev.granary.e2e.console.Browser.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.granary.bench.engine.DuckDbProcess;
+import dev.granary.bench.standby.LocalPair;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.JobsClient;
 import dev.granary.client.ServerProcess;
+import dev.granary.e2e.Apps;
 import dev.granary.e2e.SharedServers;
 import dev.granary.e2e.sql.Answers;
 import dev.granary.model.error.ErrorCode;
+import dev.granary.model.guard.GuardCommand.Edit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +41,7 @@ class ConsoleTest {
     private static final String PASSWORD = "pässword";
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
     private static final String CELLS = ".grid [role=cell]";
+    private static final String WEST = "#standbys-page tbody tr:nth-child(2) td:nth-child(n+2):nth-child(-n+6)";
     private static final String EDITOR = ".editor textarea";
     private static final String ENDLESS =
             "SELECT /* endless */ MAX(a.id * b.id + c.id) FROM web.ids a, web.ids b, web.ids c";
@@ -73,10 +78,7 @@ class ConsoleTest {
 
     @AfterEach
     void theBrowserHasNoComplaint(TestInfo test) throws IOException {
-        String pictures = System.getProperty("granary.console.screenshots");
-        if (pictures != null) {
-            browser.screenshot(Path.of(pictures, test.getDisplayName().replace("()", ".png")));
-        }
+        keepPicture(test.getDisplayName().replace("()", ".png"));
         assertThat(browser.complaints()).isEmpty();
     }
 
@@ -206,11 +208,13 @@ class ConsoleTest {
 
         long all = bytesOfSales("%");
         long read = bytesOfSales("Y1%");
+        browser.see(".step.on-cells", "GROUP BY", "gives 2 rows in ");
         browser.see(".step", "GATHER", "2 rows in ", " ms gets ", "saves ");
         browser.see(
                 "li li .step.on-cells",
                 "SCAN FULL SALES",
                 "3,000 rows",
+                "gives 3,000 rows in ",
                 "reads %.1f KiB, saves %.1f KiB".formatted(read / 1024.0, (all - read) / 1024.0),
                 "partitions: 2 of 8");
     }
@@ -220,8 +224,7 @@ class ConsoleTest {
         Path file = Files.writeString(
                 folder.resolve("price list.csv"),
                 "Item name;Code;Price\n\"a;\"\"b\"\"\";007;0.10000000000000000001\n" + MARKUP + ";8;2\n");
-        browser.press("Upload");
-        browser.type("[name=file]", file.toString());
+        chooseForNewTable(file);
 
         eventually(() -> assertThat(browser.texts(CELLS))
                 .containsExactly("a;\"b\"", "007", "0.10000000000000000001", MARKUP, "8", "2"));
@@ -237,6 +240,78 @@ class ConsoleTest {
         browser.see(CELLS, "very↵cheap");
         browser.click("button.primary", "Load");
         browser.see(".problem", "bad.csv, line 3, column PRICE");
+    }
+
+    @Test
+    void aNewTableTakesFractionsOfSecondsAndKeepsAPlusSign() throws IOException {
+        Path file = Files.writeString(folder.resolve("calls.csv"), "began,phone\n2024-01-02 03:04:05.678,+4930123\n");
+
+        chooseForNewTable(file);
+        browser.see(CELLS, "+4930123");
+        browser.click("button.primary", "Load");
+
+        browser.see(".messages", "Loaded 1 row");
+        assertThat(Answers.lines(owner.query("SELECT TO_CHAR(began, 'SS.FF3'), phone FROM calls")))
+                .containsExactly("05.678 | +4930123");
+    }
+
+    /** The file is larger than what is sent for its preview. */
+    @Test
+    void aParquetFileIsPreviewedAndThenLoadedIntoANewTable() throws IOException {
+        Path file = folder.resolve("readings.parquet");
+        try (DuckDbProcess writer = new DuckDbProcess(Apps.HOME, folder.resolve("writer.duckdb"))) {
+            writer.run("""
+                    COPY (SELECT i "Meter id", 0.10000000000000000001 rate, DATE '2024-02-29' taken, '%s' note, NULL::DOUBLE gap,
+                                 rpad(i::VARCHAR, 3600, 'x') filler FROM range(10000) r(i))
+                    TO %s (COMPRESSION uncompressed, ROW_GROUP_SIZE 2048)""".formatted(MARKUP, DuckDbProcess.literal(file)));
+        }
+        assertThat(file.toFile().length()).isGreaterThan(33 << 20);
+
+        chooseForNewTable(file);
+        browser.see(".messages", "The first 100 records of 3");
+        assertThat(browser.texts(CELLS).subList(0, 5))
+                .containsExactly("0", "0.10000000000000000001", "2024-02-29", MARKUP, "");
+        browser.click("button.primary", "Load");
+
+        browser.see(".messages", "Loaded 10,000 rows");
+        assertThat(Answers.lines(
+                        owner.query("SELECT SUM(meter_id), MAX(rate), TO_CHAR(MAX(taken), 'MM-DD') FROM readings")))
+                .containsExactly("49995000 | 0.10000000000000000001 | 02-29");
+    }
+
+    @Test
+    void aStandbysLagIsShownUntilItCatchesUp() throws IOException {
+        try (LocalPair pair = new LocalPair(name -> Apps.server(folder.resolve(name)))) {
+            pair.join();
+            pair.guard("east").run(new Edit("west", null, null, 3_600_000L));
+            pair.await(
+                    "west", status -> status.seen("west").orElseThrow().site().applyDelayMillis() > 0);
+            pair.client("east").execute("CREATE TABLE late (n NUMBER)");
+            long scn =
+                    pair.guard("east").status().progressOf("east").orElseThrow().scn();
+
+            browser.open(pair.server("east").url().toString());
+            signIn("admin", Apps.PASSWORD);
+            browser.press("Standbys");
+            browser.see("tbody tr", "east (this one) primary");
+            browser.see(".content p", "west is the target, at maximum availability", "In sync");
+            eventually(() -> {
+                // Role, received and applied SCN, transport and apply lag.
+                assertThat(browser.texts(WEST))
+                        .satisfiesExactly(
+                                role -> assertThat(role).isEqualTo("standby"),
+                                received -> assertThat(Long.parseLong(received)).isGreaterThanOrEqualTo(scn),
+                                applied -> assertThat(Long.parseLong(applied)).isLessThan(scn),
+                                transport -> assertThat(transport).isEqualTo("0 ms"),
+                                apply -> assertThat(apply).matches("[\\d.]+ s"));
+            });
+            keepPicture("aStandbysLag.png");
+
+            pair.guard("east").run(new Edit("west", null, null, 0L));
+            eventually(() -> assertThat(browser.texts(WEST)).endsWith("0 ms", "0 ms"));
+        } finally {
+            browser.open(server.url().toString());
+        }
     }
 
     @Test
@@ -267,7 +342,7 @@ class ConsoleTest {
         browser.press("Views");
 
         browser.see("tr", "WEB.It's, odd", "STALE");
-        browser.click("td button", "Refresh");
+        browser.click("tr:has(.warn) button", "Refresh");
         browser.see("tr", "WEB.It's, odd", "FRESH");
     }
 
@@ -354,9 +429,26 @@ class ConsoleTest {
                 .containsExactly(rows));
     }
 
+    private static void chooseForNewTable(Path file) {
+        browser.press("Upload");
+        browser.choose("[name=table]", "A new table");
+        browser.type("[name=file]", file.toString());
+    }
+
+    private static void keepPicture(String name) throws IOException {
+        String pictures = System.getProperty("granary.console.screenshots");
+        if (pictures != null) {
+            browser.screenshot(Path.of(pictures, name));
+        }
+    }
+
     private static void signIn(String user) {
+        signIn(user, PASSWORD);
+    }
+
+    private static void signIn(String user, String password) {
         browser.retype("[name=user]", user);
-        browser.retype("[name=password]", PASSWORD, Keys.ENTER);
+        browser.retype("[name=password]", password, Keys.ENTER);
         eventually(() -> assertThat(browser.texts("dialog")).isEmpty());
     }
 

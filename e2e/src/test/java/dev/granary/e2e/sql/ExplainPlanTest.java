@@ -7,6 +7,8 @@ import dev.granary.client.Result;
 import dev.granary.e2e.SharedServers;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -226,6 +228,31 @@ class ExplainPlanTest {
                 .allSatisfy(run -> assertThat(Long.parseLong(run.get(4))).isPositive());
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void explainAnalyzeGivesEachStepItsOwnRows(int cells, SharedServers servers) {
+        List<String> lines = Answers.lines(servers.withCells(cells).client().query("""
+                EXPLAIN ANALYZE SELECT f.day_, SUM(f.amount) FROM plan_facts f JOIN plan_kinds k ON f.kind = k.kind
+                WHERE k.label <> 'odd' GROUP BY f.day_ ORDER BY 2 FETCH FIRST 7 ROWS ONLY"""));
+
+        assertThat(rowsOfSteps(lines))
+                .as(String.join("\n", lines))
+                .contains("TOP-N 7", "GROUP BY 60", "JOIN 8192", "TABLE ACCESS STORAGE FULL 8192");
+    }
+
+    @Test
+    void aJoinThatTheEngineChoseIsListedUnderItsOwnName(SharedServers servers) {
+        List<String> lines = Answers.lines(servers.withCells(1).client().query("""
+                CREATE TABLE plan_some AS SELECT amount FROM plan_facts WHERE amount <= 10;
+                EXPLAIN ANALYZE SELECT COUNT(*) FROM plan_some s, plan_kinds k, plan_facts f WHERE f.amount = s.amount AND f.kind <> k.kind
+                AND f.amount IN (SELECT amount + 4 FROM plan_some)"""));
+
+        assertThat(rowsOfSteps(lines)).as(String.join("\n", lines)).contains("AGGREGATE 1");
+        assertThat(lines)
+                .anyMatch(line ->
+                        line.matches(".* - engine's HASH JOIN of PLAN_FACTS, PLAN_SOME: \\d+ rows in [\\d.]+ ms"));
+    }
+
     @Test
     void tablesPartitionedAlikeJoinAndGroupWithoutMovingRows(SharedServers servers) {
         try (GranaryClient session = servers.withCells(3).client().openSession()) {
@@ -257,6 +284,16 @@ class ExplainPlanTest {
                     .isPositive()
                     .isLessThan(gathered.stats().bytesReturned() / 20);
         }
+    }
+
+    private static List<String> rowsOfSteps(List<String> plan) {
+        List<String> steps = steps(
+                plan.stream().takeWhile(line -> !line.contains("Time (ms)")).toList());
+        return plan.stream()
+                .map(Pattern.compile(" *(\\d+) - ran: (\\d+) rows? in \\d+\\.\\d ms")::matcher)
+                .filter(Matcher::matches)
+                .map(ran -> steps.get(Integer.parseInt(ran.group(1))).replaceFirst(" on .*", " ") + ran.group(2))
+                .toList();
     }
 
     private static List<String> steps(List<String> plan) {

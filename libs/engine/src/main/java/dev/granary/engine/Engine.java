@@ -103,7 +103,11 @@ public final class Engine implements AutoCloseable {
                 session.update("SET SESSION preserve_insertion_order = false");
             }
             session.schedule(scheduler.turnsOf(fragment, cancellation));
-            return start(session, fillHoles(fragment, tables));
+            return start(
+                    session,
+                    fillHoles(
+                            fragment,
+                            fragment.parts().contains(new Fragment.Profile()) ? session.profile(tables) : tables));
         } catch (RuntimeException failure) {
             session.close();
             throw GranaryException.from(failure);
@@ -237,7 +241,8 @@ public final class Engine implements AutoCloseable {
                 EngineKeys.enable(statement);
             }
             statement.execute("SET allowed_directories = [" + folders + "]");
-            statement.execute("SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache']");
+            statement.execute(
+                    "SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache', 'enable_profiling']");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET lock_configuration = true");
         }

@@ -5,15 +5,22 @@ import dev.granary.engine.schedule.Turns;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.fragment.Operator;
+import dev.granary.model.fragment.TableRead;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBResultSet;
+import org.duckdb.ProfilerPrintFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A connection for one piece of work. Opening one costs microseconds, and closing it drops its temporary tables. */
 final class EngineSession implements AutoCloseable {
@@ -25,6 +32,7 @@ final class EngineSession implements AutoCloseable {
     private final Cancellation.Registration onCancel;
     private final List<ExportedRows> inputs = new ArrayList<>();
 
+    private @Nullable Map<String, Long> profiledTables;
     private boolean hasKeys;
     private Turns turns = Turns.FREE;
 
@@ -50,6 +58,29 @@ final class EngineSession implements AutoCloseable {
 
     Turns turns() {
         return turns;
+    }
+
+    /** Has its query measured. Tables' holes must be filled by what this returns, so that their scans are known again. */
+    Function<TableRead, String> profile(Function<TableRead, String> tables) {
+        update("SET SESSION enable_profiling = 'no_output'");
+        Map<String, Long> tableOfQuery = new HashMap<>();
+        profiledTables = tableOfQuery;
+        return read -> {
+            String query = tables.apply(read);
+            tableOfQuery.put(query, read.tableId());
+            return query;
+        };
+    }
+
+    List<Operator> operators() {
+        try {
+            return profiledTables == null
+                    ? List.of()
+                    : QueryProfile.operators(
+                            connection.getProfilingInformation(ProfilerPrintFormat.JSON), profiledTables);
+        } catch (SQLException failure) {
+            throw translate(failure);
+        }
     }
 
     /** Makes rows available for one scan. */

@@ -2,7 +2,10 @@ package dev.granary.engine;
 
 import dev.granary.arrow.BatchReader;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.fragment.Operator;
+import dev.granary.model.fragment.Profiled;
 import java.io.IOException;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -10,7 +13,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A running query's batches, with the engine's errors in our words. */
-final class ResultReader extends BatchReader {
+final class ResultReader extends BatchReader implements Profiled {
     private final ArrowReader batches;
     private final EngineSession session;
     private final String sql;
@@ -44,6 +47,11 @@ final class ResultReader extends BatchReader {
         }
         session.throwIfCancelled();
         return session.turns().take(this::fetch);
+    }
+
+    @Override
+    public List<Operator> operators() {
+        return session.operators();
     }
 
     private boolean fetch() {

@@ -6,6 +6,7 @@ import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.Fragment;
+import dev.granary.model.fragment.Profiled;
 import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.protocol.arrow.ChunkCall;
@@ -119,10 +120,8 @@ final class CellService extends CellServiceGrpc.CellServiceImplBase {
         try {
             named(request.getCellId()).execute(fragment, inputs, false, cancellation, (rows, lastCheck) -> {
                 long busy = send(rows, call::send, lastCheck, start);
-                call.send(CellWire.FragmentReport.newBuilder()
-                        .setBusyNanos(busy)
-                        .build()
-                        .toByteString());
+                call.send(
+                        FragmentWire.report(busy, ((Profiled) rows).operators()).toByteString());
             });
         } finally {
             streams.forEach(ReceivedRows::close);

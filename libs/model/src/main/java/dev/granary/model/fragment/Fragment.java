@@ -5,6 +5,7 @@ import dev.granary.model.workload.Share;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ public record Fragment(
         Set<JavaCall> javaCalls,
         Map<String, CellInfo> lenders,
         @Nullable Share share) {
-    public sealed interface Part permits Text, Input, TableRead, AnyOrder {}
+    public sealed interface Part permits Text, Input, TableRead, AnyOrder, Profile {}
 
     public record Text(String sql) implements Part {}
 
@@ -29,6 +30,9 @@ public record Fragment(
 
     /** Adds no text. It lets rows that nothing sorts come in any order, so that threads can share a scan below an OFFSET. */
     public record AnyOrder() implements Part {}
+
+    /** Adds no text. It has the engine measure each {@link Operator}. */
+    public record Profile() implements Part {}
 
     public Fragment {
         parts = List.copyOf(parts);
@@ -46,6 +50,11 @@ public record Fragment(
 
     public Fragment with(@Nullable Share given) {
         return new Fragment(parts, javaCalls, lenders, given);
+    }
+
+    public Fragment profiled() {
+        return new Fragment(
+                Stream.concat(parts.stream(), Stream.of(new Profile())).toList(), javaCalls, lenders, share);
     }
 
     public boolean borrows(TableRead read) {

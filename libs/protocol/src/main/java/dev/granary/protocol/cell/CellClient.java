@@ -5,6 +5,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.Fragment;
+import dev.granary.model.fragment.Operator;
+import dev.granary.model.fragment.Profiled;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.segment.Segment;
@@ -24,6 +26,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** Calls cells over gRPC. A call lasts as long as its cell answers probes. */
 public final class CellClient implements Cells, AutoCloseable {
@@ -74,8 +77,9 @@ public final class CellClient implements Cells, AutoCloseable {
         return new FragmentRows(call, allocator);
     }
 
-    private static final class FragmentRows extends ReceivedRows implements Timed {
+    private static final class FragmentRows extends ReceivedRows implements Timed, Profiled {
         private final CellCall call;
+        private CellWire.@Nullable FragmentReport report;
 
         FragmentRows(CellCall call, BufferAllocator allocator) {
             super(call.chunks(), allocator);
@@ -84,9 +88,20 @@ public final class CellClient implements Cells, AutoCloseable {
 
         @Override
         public long busyNanos() {
+            return report().getBusyNanos();
+        }
+
+        @Override
+        public List<Operator> operators() {
+            return FragmentWire.operatorsIn(report());
+        }
+
+        private CellWire.FragmentReport report() {
             try {
-                return CellWire.FragmentReport.parseFrom(call.chunks().receive())
-                        .getBusyNanos();
+                if (report == null) {
+                    report = CellWire.FragmentReport.parseFrom(call.chunks().receive());
+                }
+                return report;
             } catch (InvalidProtocolBufferException failure) {
                 throw GranaryException.from(failure);
             }

@@ -6,6 +6,7 @@ import dev.granary.model.encryption.Seal;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.JavaCall;
 import dev.granary.model.fragment.JavaFunction;
+import dev.granary.model.fragment.Operator;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.FileColumn;
 import dev.granary.model.fragment.TableRead.SegmentFile;
@@ -37,6 +38,10 @@ public final class FragmentWire {
                 wire.setInputId(input.id());
             } else if (part instanceof TableRead read) {
                 wire.setRead(encode(read));
+            } else if (part instanceof Fragment.Profile) {
+                // Not a part there, since an older cell would refuse one that it does not know.
+                request.setProfiled(true);
+                continue;
             } else {
                 wire.setAnyOrder(true);
             }
@@ -61,6 +66,31 @@ public final class FragmentWire {
             share = demotion == null ? null : demotion.to();
         }
         return request.putAllLenders(encodeLenders(fragment.lenders()));
+    }
+
+    public static CellWire.FragmentReport report(long busyNanos, List<Operator> operators) {
+        CellWire.FragmentReport.Builder report =
+                CellWire.FragmentReport.newBuilder().setBusyNanos(busyNanos);
+        operators.forEach(operator -> report.addOperators(CellWire.Operator.newBuilder()
+                .setKind(operator.kind().name())
+                .setName(operator.name())
+                .addAllTableIds(operator.tables())
+                .addAllInputIds(operator.inputs())
+                .setRows(operator.rows())
+                .setNanos(operator.nanos())));
+        return report.build();
+    }
+
+    static List<Operator> operatorsIn(CellWire.FragmentReport report) {
+        return report.getOperatorsList().stream()
+                .map(wire -> new Operator(
+                        Operator.Kind.valueOf(wire.getKind()),
+                        wire.getName(),
+                        Set.copyOf(wire.getTableIdsList()),
+                        Set.copyOf(wire.getInputIdsList()),
+                        wire.getRows(),
+                        wire.getNanos()))
+                .toList();
     }
 
     private static @Nullable Share decodeShares(List<CellWire.GroupShare> shares) {
@@ -147,6 +177,9 @@ public final class FragmentWire {
                         case ANY_ORDER -> new Fragment.AnyOrder();
                         case PART_NOT_SET -> throw new IllegalArgumentException("A newer kind of fragment part");
                     });
+        }
+        if (request.getProfiled()) {
+            parts.add(new Fragment.Profile());
         }
         Set<JavaCall> calls = new HashSet<>();
         for (CellWire.JavaCall call : request.getJavaCallsList()) {

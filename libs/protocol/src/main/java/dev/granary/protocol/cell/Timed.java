@@ -2,6 +2,6 @@ package dev.granary.protocol.cell;
 
 /** Rows whose maker says how long it worked on them. */
 public interface Timed {
-    /** Known once the rows have ended, and asked for at most once. It leaves out the time spent waiting for the reader. */
+    /** Known once the rows have ended. It leaves out the time spent waiting for the reader. */
     long busyNanos();
 }

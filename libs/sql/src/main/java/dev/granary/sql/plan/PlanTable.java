@@ -95,18 +95,20 @@ final class PlanTable {
         return lines;
     }
 
-    /** What each scan read, then a line for each fragment on each cell, under the id of the operation that receives its rows. */
+    /** What each scan read and each step took, then a line for each fragment on each cell, under the id of the operation that receives its rows. */
     List<String> describeRun(List<TaskFigures> figures, List<RelNode> edges) {
         List<List<String>> table = new ArrayList<>(List.of(List.of("Id", "Ran on", "Time (ms)", "Rows", "Bytes sent")));
         figures.stream()
-                .sorted(Comparator.comparing(task -> ids.getOrDefault(edges.get(task.stageId()), 0)))
+                .sorted(Comparator.comparing(
+                        task -> ids.getOrDefault(edges.get(task.stage().id()), 0)))
                 .forEach(task -> table.add(List.of(
-                        ids.getOrDefault(edges.get(task.stageId()), 0).toString(),
+                        ids.getOrDefault(edges.get(task.stage().id()), 0).toString(),
                         task.cell() == null ? COORDINATOR : task.cell().id(),
                         String.format(Locale.ROOT, "%.1f", task.nanos() / 1e6),
                         Long.toString(task.rows()),
                         task.cell() == null ? "" : Long.toString(task.bytes()))));
-        return Stream.concat(bytesRead.stream(), TextTable.lines(table).stream())
+        return Stream.of(bytesRead, new StepFigures(ids, edges).notes(figures), TextTable.lines(table))
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -198,7 +200,11 @@ final class PlanTable {
 
     /** A line about the last row. */
     private String note(String text) {
-        return "%4d - %s".formatted(rows.size() - 2, text);
+        return note(rows.size() - 2, text);
+    }
+
+    static String note(int id, String text) {
+        return "%4d - %s".formatted(id, text);
     }
 
     private void addRow(
@@ -223,12 +229,13 @@ final class PlanTable {
         } else if (node instanceof SetOp operation) {
             return (operation instanceof Minus ? "MINUS" : operation.kind.name()) + (operation.all ? " ALL" : "");
         } else if (node instanceof Project project) {
-            return project.getProjects().stream()
-                            .anyMatch(column -> Expressions.contains(column, Meaning.Windowed.class))
-                    ? "WINDOW"
-                    : "";
+            return hasWindows(project) ? "WINDOW" : "";
         }
         return node instanceof Filter ? "FILTER" : Objects.requireNonNull(OTHER_OPERATIONS.get(node.getClass()));
+    }
+
+    static boolean hasWindows(Project project) {
+        return project.getProjects().stream().anyMatch(column -> Expressions.contains(column, Meaning.Windowed.class));
     }
 
     private static String siteOf(Gather gather) {

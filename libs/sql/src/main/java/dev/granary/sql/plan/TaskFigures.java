@@ -1,6 +1,9 @@
 package dev.granary.sql.plan;
 
+import dev.granary.model.fragment.Operator;
 import dev.granary.model.placement.CellInfo;
+import dev.granary.sql.emit.Stage;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +12,5 @@ import org.jspecify.annotations.Nullable;
  * @param nanos from its start until its last row, without the time that its rows waited to be read
  * @param bytes that it sent over the network
  */
-public record TaskFigures(int stageId, @Nullable CellInfo cell, long nanos, long rows, long bytes) {}
+public record TaskFigures(
+        Stage stage, @Nullable CellInfo cell, long nanos, long rows, long bytes, List<Operator> operators) {}

@@ -2,6 +2,7 @@ package dev.granary.coordinator.query;
 
 import dev.granary.arrow.BatchReader;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.fragment.Profiled;
 import dev.granary.protocol.cell.Timed;
 import dev.granary.sql.emit.Stage;
 import dev.granary.sql.plan.TaskFigures;
@@ -110,11 +111,12 @@ public final class StageRows extends BatchReader {
     private TaskFigures figuresOfCurrent() {
         ArrowReader task = tasks.get(current);
         return new TaskFigures(
-                stage.id(),
+                stage,
                 stage.tasks().isEmpty() ? null : stage.tasks().get(current).cell(),
                 task instanceof Timed timed ? timed.busyNanos() : nanos,
                 currentRows,
-                task.bytesRead());
+                task.bytesRead(),
+                task instanceof Profiled profiled ? profiled.operators() : List.of());
     }
 
     @Override

@@ -138,9 +138,9 @@ public final class StageRunner {
             if (first.cell() == null) {
                 Map<Integer, List<ArrowReader>> readers = new TreeMap<>();
                 inputs.forEach((id, rows) -> readers.put(id, List.of(rows)));
-                output.add(engine.execute(first.fragment().with(share.get()), readers, cancellation));
+                output.add(engine.execute(fragmentOf(first, run), readers, cancellation));
             } else {
-                startOnCells(stage, inputs, output, cancellation);
+                startOnCells(stage, inputs, output, run);
             }
         } finally {
             for (StageRows input : inputs.values()) {
@@ -150,8 +150,11 @@ public final class StageRunner {
         }
     }
 
-    private void startOnCells(
-            Stage stage, Map<Integer, StageRows> inputs, StageRows output, Cancellation cancellation) {
+    private Fragment fragmentOf(Stage.Task task, Run run) {
+        return (run.report == null ? task.fragment() : task.fragment().profiled()).with(share.get());
+    }
+
+    private void startOnCells(Stage stage, Map<Integer, StageRows> inputs, StageRows output, Run run) {
         List<CellInfo> receivers = stage.tasks().stream()
                 .map(task -> Objects.requireNonNull(task.cell()))
                 .toList();
@@ -167,7 +170,7 @@ public final class StageRunner {
             }
             for (Stage.Task task : stage.tasks()) {
                 CellInfo cell = Objects.requireNonNull(task.cell());
-                output.add(cells.execute(cell, task.fragment().with(share.get()), sent.replay(cell), cancellation));
+                output.add(cells.execute(cell, fragmentOf(task, run), sent.replay(cell), run.cancellation));
             }
         } catch (IOException failure) {
             throw TempFolder.failure(failure);
