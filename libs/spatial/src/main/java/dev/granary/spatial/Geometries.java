@@ -14,6 +14,7 @@ import org.locationtech.jts.geom.GeometryFactory;
 import org.locationtech.jts.geom.util.GeometryFixer;
 import org.locationtech.jts.io.ParseException;
 import org.locationtech.jts.io.WKBReader;
+import org.locationtech.jts.io.WKBWriter;
 import org.locationtech.jts.io.WKTReader;
 import org.locationtech.jts.operation.valid.IsValidOp;
 import org.locationtech.jts.operation.valid.TopologyValidationError;
@@ -157,6 +158,7 @@ public final class Geometries {
         try {
             byte[] bytes = HexFormat.of().parseHex(hex);
             Geometry read = new WKBReader().read(bytes);
+            requireWhole(withinRange(read), bytes.length);
             return factory(read.getSRID(), factory).createGeometry(read);
         } catch (ParseException | IllegalArgumentException malformed) {
             throw invalid(malformed.getMessage());
@@ -170,6 +172,15 @@ public final class Geometries {
         return new GranaryException(
                 ErrorCode.SRID_MISMATCH,
                 "One geometry has SRID 4326 and the other has none; give it one, as in SDO_GEOMETRY(wkt, 4326)");
+    }
+
+    /** JTS passes over bytes after the end, and closes open rings, in silence. Either changes the length. */
+    private static void requireWhole(Geometry read, int length) {
+        Coordinate first = read.getCoordinate();
+        int dimensions = first != null && Double.isNaN(first.getZ()) ? 2 : 3;
+        if (first != null && new WKBWriter(dimensions, read.getSRID() != PLANE).write(read).length != length) {
+            throw invalid("its WKB has bytes after its end, or a ring that is not closed");
+        }
     }
 
     static GranaryException tooDeep() {
