@@ -50,12 +50,30 @@ ALTER CAPTURE f STOP;
 DROP FEED g;
 =! FEED_NOT_FOUND
 DROP CAPTURE IF EXISTS f;
-DROP TABLE u;
-SELECT object_type, status FROM user_objects WHERE object_name = 'F';
-=> FEED | INVALID
-ALTER FEED f START;
-=! TABLE_NOT_FOUND
+CREATE TABLE gone (id NUMBER);
+CREATE FEED g FROM TOPIC clicks APPEND INTO gone;
+DROP TABLE gone;
+SELECT feed_name FROM user_feeds;
+=> F
+
+-- Others may stop and start them, but not choose what their owner's privileges are used for.
 CONNECT admin;
+GRANT WRITE ON TOPIC clicks TO feeder;
+CONNECT feeder;
+CREATE CAPTURE c FROM u TO TOPIC clicks WITHOUT SNAPSHOT;
+CONNECT admin;
+ALTER CAPTURE feeder.c RESET;
+=! INSUFFICIENT_PRIVILEGES
+ALTER FEED feeder.f ERRORS INTO feeder.g_errors;
+=! INSUFFICIENT_PRIVILEGES
+ALTER FEED feeder.f START AT EARLIEST;
+=! INSUFFICIENT_PRIVILEGES
+ALTER FEED feeder.f START;
+ALTER TABLE feeder.u DROP COLUMN id;
+SELECT object_type, status FROM dba_objects WHERE owner = 'FEEDER' AND object_name = 'F';
+=> FEED | INVALID
+ALTER FEED feeder.f START;
+=! DEFINITION_CHANGED
 DROP TOPIC clicks;
 =! TOPIC_IN_USE
 DROP USER feeder CASCADE;

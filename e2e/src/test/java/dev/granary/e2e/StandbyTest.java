@@ -216,9 +216,12 @@ class StandbyTest {
     }
 
     private void leaves() {
+        west.execute("CREATE TOPIC out AS 'out' ON BROKER absent; CREATE CAPTURE out FROM t TO TOPIC out");
+        await(() -> one(east, "SELECT MAX(state) || '.' FROM user_captures").equals("FAILING."));
         pair.guard("west").run(new Remove("east", false));
         pair.await("east", status -> status.seen("east").isEmpty());
         assertThat(pair.guard("east").run(new Failover(true)).sites()).isEmpty();
+        assertThat(one(east, "SELECT state FROM user_captures")).isEqualTo("STOPPED");
         east.execute("TRUNCATE TABLE t");
         west.execute("INSERT INTO t (n) VALUES (1)");
         assertThat(one(west, CONTENTS)).isEqualTo("95 14006 c");

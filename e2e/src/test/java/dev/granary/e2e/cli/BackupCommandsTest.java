@@ -58,6 +58,8 @@ class BackupCommandsTest {
             JobsClient jobs = new JobsClient(client);
             client.execute(SALES + "; CREATE SEQUENCE ids START WITH 10");
             client.execute(
+                    "CREATE TOPIC sold AS 'sold' ON BROKER absent; CREATE CAPTURE sold FROM sales TO TOPIC sold");
+            client.execute(
                     "CREATE MINING MODEL twice USING linear_regression (target = y) AS SELECT LEVEL x, 2 * LEVEL y FROM dual CONNECT BY LEVEL < 9");
             client.execute(
                     "CREATE MATERIALIZED VIEW totals REFRESH ON COMMIT ENABLE QUERY REWRITE AS SELECT part, COUNT(*) n FROM sales GROUP BY part");
@@ -90,6 +92,10 @@ class BackupCommandsTest {
             assertThat(restored.out()).as(restored.err()).startsWith("Restored SCN " + scn);
             try (ServerProcess copy = Apps.server(folder.resolve("copy")).start()) {
                 assertThat(copy.client().query(ROWS).rows()).isEqualTo(history.get(scn));
+                assertThat(copy.client()
+                                .query("SELECT state FROM user_captures")
+                                .value())
+                        .isEqualTo("STOPPED");
                 assertThat(copy.client()
                                 .query("SELECT ROUND(PREDICTION(twice USING 21 x)) FROM dual")
                                 .value())

@@ -88,8 +88,8 @@ final class Broker implements AutoCloseable {
                 security.protocol=SASL_PLAINTEXT
                 sasl.mechanism=PLAIN
                 sasl.jaas.config=%s username="granary" password="%s";
-                default.api.timeout.ms=3000
-                request.timeout.ms=3000
+                default.api.timeout.ms=2000
+                request.timeout.ms=2000
                 """.formatted(guardedPort, LOGIN, password));
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Futures;
+import dev.granary.bench.standby.LocalPair;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.ServerProcess;
 import dev.granary.e2e.Apps;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -25,31 +27,36 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Feeds and captures between one server and a real broker. */
+/** Feeds and captures on a real broker. They share one server, which the last tests kill. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class KafkaTest {
     private static final String ERRORS = "SELECT kafka_offset, error_code FROM %s_errors ORDER BY 1";
 
     private static Broker broker;
+    private static LocalPair pair;
     private static ServerProcess server;
     private static Sql sql;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
         broker = new Broker(folder);
-        server = broker.knownTo(Apps.server(folder.resolve("data")))
-                .cells(2)
-                .keyFile(Files.writeString(folder.resolve("keys"), "5a".repeat(32)))
-                .start();
+        Path keys = Files.writeString(folder.resolve("keys"), "5a".repeat(32));
+        pair = new LocalPair(name ->
+                broker.knownTo(Apps.server(folder.resolve(name))).cells(2).keyFile(keys));
+        server = pair.server("east");
         sql = new Sql(server.client());
     }
 
     @AfterAll
     static void stop() {
         try {
-            server.close();
+            pair.close();
         } finally {
             broker.close();
         }
@@ -116,9 +123,7 @@ class KafkaTest {
         broker.send("sales", "{'id': 1}\n".repeat(20_000) + "{'id': 21}");
         sql.await("SELECT COUNT(*) FROM sales WHERE id = 21", "1");
         assertThat(sql.number("SELECT COUNT(*) FROM sales_errors")).isEqualTo(20_019);
-        sql.run("DROP TABLE sales");
-        sql.awaitError("sales", "has been dropped");
-        sql.run("DROP FEED sales");
+        sql.run("DROP TABLE sales; DROP TOPIC sales");
     }
 
     @Test
@@ -149,6 +154,10 @@ class KafkaTest {
                 .containsExactly("a | 2 | 1", "b | 7 | NULL");
         assertThat(sql.rows(ERRORS.formatted("stock"))).last().isEqualTo("9 | CHILD_RECORD_FOUND");
         assertThat(sql.number("SELECT n FROM stocked")).isEqualTo(9);
+        sql.run("ALTER TABLE stock ADD (note CLOB)");
+        broker.send("stock", "{'item': 'b', 'note': '__debezium_unavailable_value'}");
+        sql.awaitRecords("stock", 13);
+        assertThat(sql.rows(ERRORS.formatted("stock"))).last().isEqualTo("12 | INVALID_RECORD");
         sql.run("DROP FEED stock");
     }
 
@@ -202,6 +211,33 @@ class KafkaTest {
         broker.send("people", "{'op': 'c', 'after': {'id': 5, 'pay': 'AeJA', 'seen': 1714564800000}}");
         sql.await("SELECT pay, CAST(seen AS DATE) FROM people WHERE id = 5", "1234.56 | 2024-05-01T12:00:00");
         sql.run("DROP FEED people");
+    }
+
+    @Test
+    void takesNoValueForAnotherThatLooksLikeIt() {
+        topic("alike", 1);
+        broker.send("alike", """
+                {'op': 'c', 'after': {'userID': 1, 'HTTPStatus': 200}}
+                {'op': 'c', 'after': {'userID': 2, 'fine': 253402214400000}}
+                {'op': 'c', 'after': {'userID': 3, 'coarse': 253402214400000, 'fine': 253402214400000000}}
+                {'op': 'c', 'after': {'userID': 4, 'coarse': 157766400000000}}
+                {'op': 'c', 'after': {'userID': 5, 'tags': ['__debezium_unavailable_value']}}
+                {'schema': {'type': 'struct', 'fields': [{'field': 'after', 'fields': [{'field': 'hash', 'type': 'string'}]}]}, \
+                'payload': {'op': 'c', 'after': {'userID': 6, 'hash': '00ff'}}}""");
+        sql.run("""
+                CREATE TABLE alike (user_id NUMBER, http_status NUMBER, coarse DATE, fine TIMESTAMP, tags CLOB, hash RAW(4));
+                CREATE FEED alike FROM TOPIC alike FORMAT DEBEZIUM APPEND INTO alike""");
+        sql.awaitRecords("alike", 6);
+        assertThat(
+                        sql.rows(
+                                "SELECT user_id, http_status, EXTRACT(YEAR FROM coarse), EXTRACT(YEAR FROM fine), hash FROM alike ORDER BY 1"))
+                .containsExactly(
+                        "1 | 200 | NULL | NULL | NULL",
+                        "3 | NULL | 9999 | 9999 | NULL",
+                        "6 | NULL | NULL | NULL | 00FF");
+        assertThat(sql.rows(ERRORS.formatted("alike")))
+                .containsExactly("1 | INVALID_DATE", "3 | INVALID_DATE", "4 | INVALID_RECORD");
+        sql.run("DROP TABLE alike");
     }
 
     @Test
@@ -299,7 +335,8 @@ class KafkaTest {
                 CREATE TABLE cards (id NUMBER PRIMARY KEY, n NUMBER, pin NUMBER); GRANT SELECT, FLASHBACK ON cards TO bob;
                 CREATE POLICY small ON cards USING (USER = 'ADMIN' OR id < 10); CREATE MASK hidden ON cards (pin) AS 0 UNLESS (USER = 'ADMIN');
                 INSERT INTO cards VALUES (1, 100, 1111), (11, 1, 2222)""");
-        new GranaryClient(server.url(), "bob", "bob").execute("CREATE CAPTURE cards FROM admin.cards TO TOPIC cards");
+        GranaryClient bob = new GranaryClient(server.url(), "bob", "bob");
+        bob.execute("CREATE CAPTURE cards FROM admin.cards TO TOPIC cards");
         sql.awaitPublished("cards");
         long start = sql.scn();
         sql.run(
@@ -319,26 +356,59 @@ class KafkaTest {
                         + sql.number("SELECT cscn$ FROM cards CHANGES AFTER SCN " + start + " WHERE id = 2"));
 
         // As after a restore, the topic's bookmark is of a commit that the warehouse never made.
-        sql.run("ALTER CAPTURE bob.cards STOP");
-        for (GroupListing group : Broker.done(broker.admin.listGroups().all())) {
-            Map<TopicPartition, OffsetAndMetadata> ahead = Maps.transformValues(
-                    Broker.done(broker.admin
-                            .listConsumerGroupOffsets(group.groupId())
-                            .partitionsToOffsetAndMetadata()),
-                    last -> new OffsetAndMetadata(last.offset() + 100, last.metadata()));
-            Broker.done(broker.admin
-                    .alterConsumerGroupOffsets(group.groupId(), ahead)
-                    .all());
-        }
-        sql.run("ALTER CAPTURE bob.cards START");
+        changeBookmarks("bob.cards", last -> new OffsetAndMetadata(last.offset() + 100, last.metadata()));
         sql.awaitError("cards", "changes that this warehouse lacks");
-        sql.run("ALTER CAPTURE bob.cards RESET");
+        bob.execute("ALTER CAPTURE cards RESET");
         sql.awaitPublished("cards");
         assertThat(broker.read("cards"))
                 .hasSize(6)
                 .last()
                 .matches(record -> record.value().startsWith("{\"op\":\"r\""));
+
+        // As after a restore to before a RESET.
+        changeBookmarks("bob.cards", last -> new OffsetAndMetadata(last.offset(), "-" + last.metadata()));
+        sql.awaitError("cards", "changes that this warehouse lacks");
         sql.run("DROP USER bob CASCADE");
+    }
+
+    @Test
+    void aCaptureGoesOnWhereItCanAndSaysWhereItCannot() {
+        topic("loose", 1);
+        sql.run("""
+                CREATE TABLE loose (n NUMBER, x NUMBER); CREATE CAPTURE loose FROM loose TO TOPIC loose WITHOUT SNAPSHOT;
+                ALTER CAPTURE loose STOP; INSERT INTO loose VALUES (1e30, 1); TRUNCATE TABLE loose;
+                INSERT INTO loose VALUES (1e-20, 1); ALTER CAPTURE loose START""");
+        sql.awaitPublished("loose");
+        assertThat(broker.read("loose").stream().map(record -> record.value().replaceAll(",\"source.*|\"", "")))
+                .containsExactly(
+                        "{op:c,before:null,after:{N:1" + "0".repeat(30) + ",X:1}",
+                        "{op:d,before:{N:1" + "0".repeat(30) + ",X:1},after:null",
+                        "{op:c,before:null,after:{N:0." + "0".repeat(19) + "1,X:1}");
+        sql.run(
+                "ALTER CAPTURE loose STOP; UPDATE loose SET x = NULL; ALTER TABLE loose MODIFY (x DATE); ALTER CAPTURE loose START");
+        assertThat(sql.awaitError("loose", "another type")).contains("RESET");
+        sql.run("ALTER CAPTURE loose RESET");
+        sql.awaitPublished("loose");
+
+        // As after a crash in a send that took more than one of Kafka's transactions.
+        changeBookmarks(
+                "loose",
+                last -> new OffsetAndMetadata(last.offset(), last.metadata().replace("false 1 false", "false 1 true")));
+        sql.awaitError("loose", "would double rows");
+        sql.run("DROP TABLE loose");
+    }
+
+    /** Starts a capture again with another bookmark than it left. */
+    private static void changeBookmarks(String capture, UnaryOperator<OffsetAndMetadata> change) {
+        sql.run("ALTER CAPTURE " + capture + " STOP");
+        for (GroupListing group : Broker.done(broker.admin.listGroups().all())) {
+            Map<TopicPartition, OffsetAndMetadata> last = Broker.done(
+                    broker.admin.listConsumerGroupOffsets(group.groupId()).partitionsToOffsetAndMetadata());
+            Broker.done(broker.admin
+                    .alterConsumerGroupOffsets(group.groupId(), Maps.transformValues(last, change::apply))
+                    .all());
+        }
+        sql.run("ALTER CAPTURE " + capture + " START");
     }
 
     @Test
@@ -399,6 +469,22 @@ class KafkaTest {
         }
         assertThat(replayed).containsExactlyInAnyOrderElementsOf(now);
         sql.run("DROP CAPTURE trip_out; DROP FEED trip_in");
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE - 1)
+    void eachRecordArrivesOnceAcrossKillsAndAFailover() {
+        try {
+            new Faults(broker).killAndFailOver(pair);
+        } finally {
+            pair.close();
+        }
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void anotherCoordinatorTakesOverAndHistoryWaitsForACapture(@TempDir Path folder) throws IOException {
+        new Faults(broker).stallACoordinatorAndKillTheCatalog(folder);
     }
 
     private static String insert(String table, Random random) {

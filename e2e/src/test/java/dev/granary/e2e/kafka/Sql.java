@@ -3,15 +3,18 @@ package dev.granary.e2e.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.granary.client.GranaryClient;
-import dev.granary.e2e.Waiting;
 import dev.granary.e2e.sql.Answers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** A user's client, with shorthands for what feeds and captures do in their own time. */
 record Sql(GranaryClient client) {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
+    /** Asking more often would only take the processor from what is awaited. */
+    private static final Duration POLL = Duration.ofMillis(150);
+
     private static final String STATES = """
             SELECT feed_name, state, last_error FROM dba_feeds UNION ALL SELECT capture_name, state, last_error FROM dba_captures""";
 
@@ -34,8 +37,9 @@ record Sql(GranaryClient client) {
     /** Waits until a query gives these rows. */
     void await(String query, String... expected) {
         Instant end = Instant.now().plus(PATIENCE);
-        Waiting.await(
-                () -> rows(query).equals(List.of(expected)) || Instant.now().isAfter(end));
+        while (!rows(query).equals(List.of(expected)) && Instant.now().isBefore(end)) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
         assertThat(rows(query)).as(() -> query + ", with " + rows(STATES)).containsExactly(expected);
     }
 

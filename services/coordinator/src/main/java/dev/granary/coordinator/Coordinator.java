@@ -222,7 +222,7 @@ public final class Coordinator implements AutoCloseable {
         Brokers brokers = new Brokers(
                 Objects.requireNonNullElse(settings.brokers(), settings.data().resolve("kafka")));
         pipes = new Pipes(new Pipes.Parts(catalog, lifecycle, sessions, statements, brokers), resources);
-        Pipes.addTo(features);
+        pipes.addTo(features);
         compactor = new Compactor(new Transaction(catalog, cells, lease::pin), rewriter::rewrite, meters);
         background.scheduleWithFixedDelay(compactor::settle, 0, 1, TimeUnit.SECONDS);
         background.scheduleWithFixedDelay(new StandbyWarmer(catalog, cells), 1, 1, TimeUnit.SECONDS);

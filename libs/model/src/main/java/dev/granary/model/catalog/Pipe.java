@@ -47,7 +47,7 @@ public sealed interface Pipe extends CatalogObject permits Feed, Capture {
         }
     }
 
-    /** The pipe outlasts the table, and fails from then on. */
+    /** The pipe is dropped with the table. */
     long tableId();
 
     String topic();

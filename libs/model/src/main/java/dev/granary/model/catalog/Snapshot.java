@@ -154,6 +154,9 @@ public record Snapshot(
             ObjectName name = ObjectName.ofTable(definition.id());
             next = next.isNameInUse(own, name) ? next.withoutObject(own, name) : next;
         }
+        for (Pipe pipe : Pipe.all(this).toList()) {
+            next = pipe.tableId() == definition.id() ? next.withoutObject(Namespace.PIPE, pipe.name()) : next;
+        }
         return next;
     }
 

@@ -109,7 +109,7 @@ final class KafkaBinder extends OracleSqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitCreateFeed(CreateFeedContext node) {
-        ObjectName name = ownName(node.qualifiedName());
+        ObjectName name = ownName(node.qualifiedName(), "create");
         if (Pipe.find(snapshot, name).isPresent()) {
             return exists(node.IF(), node.qualifiedName(), "There is already a feed or capture " + name);
         }
@@ -153,6 +153,9 @@ final class KafkaBinder extends OracleSqlBaseVisitor<Statement> {
             return alter(
                     name, Feed.class, (feed, latest) -> feed.with(feed.run().unclaimed(false)), null);
         }
+        if (node.START() == null || node.seek != null) {
+            ownName(node.qualifiedName(), "change");
+        }
         TableDefinition table = seen.tableIn(snapshot);
         Feed.Seek seek = node.seek == null
                 ? null
@@ -170,7 +173,7 @@ final class KafkaBinder extends OracleSqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitCreateCapture(CreateCaptureContext node) {
-        ObjectName name = ownName(node.name);
+        ObjectName name = ownName(node.name, "create");
         if (Pipe.find(snapshot, name).isPresent()) {
             return exists(node.IF(), node.name, "There is already a feed or capture " + name);
         }
@@ -195,7 +198,7 @@ final class KafkaBinder extends OracleSqlBaseVisitor<Statement> {
     @Override
     public Statement visitAlterCapture(AlterCaptureContext node) {
         return alter(
-                nameOf(node.qualifiedName()),
+                node.RESET() == null ? nameOf(node.qualifiedName()) : ownName(node.qualifiedName(), "reset"),
                 Capture.class,
                 (capture, latest) -> capture.with(
                                 node.RESET() == null
@@ -264,13 +267,13 @@ final class KafkaBinder extends OracleSqlBaseVisitor<Statement> {
     }
 
     /** A pipe has its owner's privileges, so nobody else may choose what it reads and writes. */
-    private ObjectName ownName(QualifiedNameContext written) {
+    private ObjectName ownName(QualifiedNameContext written, String verb) {
         ObjectName name = nameOf(written);
         if (!name.schema().equals(user.user())) {
             throw Syntax.error(
                     written,
                     ErrorCode.INSUFFICIENT_PRIVILEGES,
-                    "A feed or capture runs as its owner, so only %s can create %s".formatted(name.schema(), name));
+                    "A feed or capture runs as its owner, so only %s can %s %s".formatted(name.schema(), verb, name));
         }
         return name;
     }

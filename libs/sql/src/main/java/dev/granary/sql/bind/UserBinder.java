@@ -103,7 +103,6 @@ final class UserBinder {
                 ? List.of()
                 : SchemaNames.tablesOf(snapshot, name).toList();
         List<Change> drops = new ArrayList<>();
-        tables.forEach(table -> drops.add(new Change.DropTable(table.id())));
         for (CatalogObject object : node.CASCADE() == null
                 ? List.<CatalogObject>of()
                 : snapshot.objectsOf(name).toList()) {
@@ -112,6 +111,8 @@ final class UserBinder {
                 drops.add(new Change.DropTable(file.tableId()));
             }
         }
+        // After the objects, some of which would go with their tables.
+        tables.forEach(table -> drops.add(new Change.DropTable(table.id())));
         drops.add(new AccountChange.DropUser(name));
         return new SchemaDraft(snapshot).finishDropping(tables, true, drops);
     }

@@ -249,6 +249,7 @@ final class Administration {
             log.setDatabaseId(UUID.randomUUID().toString().replace("-", ""));
             site.change(own -> own.secede(log.state().snapshot().scn()));
             log.showWhatIsDue();
+            log.commits().stopPipes();
             return true;
         });
     }

@@ -17,6 +17,7 @@ import dev.granary.model.placement.Arrival;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.Commit;
 import dev.granary.model.redo.RedoRecord;
+import dev.granary.model.redo.ReplacePipe;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -171,6 +172,19 @@ public final class Commits {
             }
             log.locks().clear();
             log.site().change(site -> site.open(reign, log.state().snapshot().scn()));
+        }
+    }
+
+    /** For a standby that has just become a warehouse of its own, before it takes any commit. */
+    public void stopPipes() {
+        synchronized (log) {
+            Snapshot tip = log.state().snapshot();
+            List<Change> stops = ReplacePipe.stoppingAll(tip, System.currentTimeMillis());
+            if (!stops.isEmpty()) {
+                RedoRecord record = opening(tip.epoch(), tip, stops);
+                log.append(LoggedRecord.of(record), Instant.now(), tip.apply(record), List.of(), true);
+                log.site().change(site -> site.logEndsAt(record.scn()));
+            }
         }
     }
 

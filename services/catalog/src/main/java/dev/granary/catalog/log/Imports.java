@@ -13,7 +13,9 @@ import dev.granary.model.placement.Placement;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.redo.Change;
 import dev.granary.model.redo.RedoRecord;
+import dev.granary.model.redo.ReplacePipe;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -37,12 +39,9 @@ public final class Imports {
         log.betweenCommits(store -> {
             requireEmptyAndAlone();
             Snapshot own = log.state().snapshot();
-            RedoRecord opening = Commits.opening(
-                    Math.max(own.epoch(), restored.epoch()) + 1,
-                    restored,
-                    own.users().values().stream()
-                            .<Change>map(Change.PutUser::new)
-                            .toList());
+            List<Change> changes = new ArrayList<>(ReplacePipe.stoppingAll(restored, System.currentTimeMillis()));
+            own.users().values().forEach(user -> changes.add(new Change.PutUser(user)));
+            RedoRecord opening = Commits.opening(Math.max(own.epoch(), restored.epoch()) + 1, restored, changes);
             store.replacement().clearIncoming();
             store.replacement().addIncoming(List.of(LoggedRecord.of(opening)));
             replace(store, 0, restored.apply(opening), uploads, List.of());

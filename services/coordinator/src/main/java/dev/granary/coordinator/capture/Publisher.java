@@ -1,7 +1,5 @@
 package dev.granary.coordinator.capture;
 
-import com.google.common.base.Joiner;
-import com.google.common.base.Splitter;
 import dev.granary.coordinator.kafka.Connection;
 import dev.granary.coordinator.kafka.TopicWriter;
 import dev.granary.coordinator.pipe.Claim;
@@ -46,8 +44,11 @@ public final class Publisher {
 
     public void run(Connection connection) {
         try (TopicWriter writer = new TopicWriter(connection, claim.id())) {
-            Optional<TopicWriter.Bookmark> last = writer.start()
-                    .filter(found -> found.note().startsWith(capture.progress().series() + " "));
+            // Until a series has sent something, the bookmark may be from before its RESET.
+            Capture.Progress known = capture.progress();
+            Optional<Mark> last = writer.start()
+                    .map(Mark::of)
+                    .filter(found -> found.series() == known.series() || known.records() > 0);
             last.ifPresent(this::catchUp);
             while (true) {
                 Snapshot now = claim.parts().catalog().current().snapshot();
@@ -55,7 +56,7 @@ public final class Publisher {
                 if (capture.progress().snapshotDue()) {
                     publishRows(writer, table, now, last.isPresent());
                 } else if (capture.isBehind(now)) {
-                    publishChanges(writer, table, now);
+                    publishChanges(writer, table, now, ENOUGH_ROWS);
                 } else if (!capture.run().error().isEmpty()) {
                     capture = (Capture) claim.save(capture.with(capture.run().healthy()));
                 }
@@ -64,6 +65,20 @@ public final class Publisher {
                     claim.rest(PAUSE);
                 }
             }
+        } catch (GranaryException failure) {
+            throw switch (failure.code()) {
+                case SNAPSHOT_TOO_OLD ->
+                    needsReset(
+                            failure.code(),
+                            "The changes after SCN " + capture.progress().scn() + " are no longer kept");
+                case DEFINITION_CHANGED ->
+                    capture.findTable(claim.parts().catalog().known().snapshot())
+                                    .filter(capture::hasKeyIn)
+                                    .isPresent()
+                            ? needsReset(failure.code(), String.valueOf(failure.getMessage()))
+                            : failure;
+                default -> failure;
+            };
         }
     }
 
@@ -74,12 +89,18 @@ public final class Publisher {
                 : at(now.scn(), TableHistory.stampOf(now.table(table.id())), true, 0);
         String sql = "SELECT 'R', :scn, CAST(NULL AS TIMESTAMP), %s FROM %s AS OF SCN :scn"
                 .formatted(names(table.columns()), Spelling.quoted(table.name()));
-        long sent = send(sql, List.of(Datum.of(from.scn())), table, writer, bookmark(from));
+        long sent = send(sql, List.of(Datum.of(from.scn())), table, writer, bookmark(from, true));
         finish(writer, at(from.scn(), from.stamp(), false, sent));
     }
 
-    private void publishChanges(TopicWriter writer, TableDefinition table, Snapshot now) {
-        TableHistory range = next(now);
+    private void publishChanges(TopicWriter writer, TableDefinition table, Snapshot now, long enoughRows) {
+        TableHistory range = history.changes(ListChangesRequest.newBuilder()
+                .setTableId(capture.tableId())
+                .setAfterScn(capture.progress().scn())
+                .setStamp(capture.progress().stamp())
+                .setUpToScn(now.scn())
+                .setEnoughRows(enoughRows)
+                .build());
         if (range.steps().isEmpty()) {
             save(at(range.upToScn(), range.stamp(), false, 0));
             return;
@@ -93,25 +114,15 @@ public final class Publisher {
                         Spelling.key(table, capture.keyIds()),
                         key.isEmpty() ? "" : names(key) + ",");
         List<Datum> scns = List.of(Datum.of(range.afterScn()), Datum.of(range.upToScn()));
-        long sent = send(sql, scns, table, writer, bookmark(capture.progress()));
-        finish(writer, at(range.upToScn(), range.stamp(), false, sent));
-    }
-
-    private TableHistory next(Snapshot now) {
         try {
-            return history.changes(ListChangesRequest.newBuilder()
-                    .setTableId(capture.tableId())
-                    .setAfterScn(capture.progress().scn())
-                    .setStamp(capture.progress().stamp())
-                    .setUpToScn(now.scn())
-                    .setEnoughRows(ENOUGH_ROWS)
-                    .build());
+            long sent = send(sql, scns, table, writer, bookmark(capture.progress(), true));
+            finish(writer, at(range.upToScn(), range.stamp(), false, sent));
         } catch (GranaryException failure) {
-            throw failure.code() == ErrorCode.SNAPSHOT_TOO_OLD
-                    ? needsReset(
-                            failure.code(),
-                            "The changes after SCN " + capture.progress().scn() + " are no longer kept")
-                    : failure;
+            if (failure.code() != ErrorCode.NUMERIC_OVERFLOW || range.steps().size() == 1 || writer.isInTransaction()) {
+                throw failure;
+            }
+            // Numbers that were never in the table together may be too unlike for one column.
+            publishChanges(writer, table, now, 1);
         }
     }
 
@@ -142,7 +153,7 @@ public final class Publisher {
     }
 
     private void finish(TopicWriter writer, Capture.Progress reached) {
-        writer.commit(bookmark(reached));
+        writer.commit(bookmark(reached, false));
         save(reached);
     }
 
@@ -156,30 +167,28 @@ public final class Publisher {
                 last.series(), scn, stamp, snapshotDue, last.records() + moreRecords, System.currentTimeMillis());
     }
 
-    private TopicWriter.Bookmark bookmark(Capture.Progress at) {
-        return new TopicWriter.Bookmark(
-                at.scn(),
-                Joiner.on(' ').join(at.series(), at.stamp(), at.snapshotDue(), at.records(), history.markAt(at.scn())));
+    private TopicWriter.Bookmark bookmark(Capture.Progress at, boolean cut) {
+        return Mark.of(at, cut, history.markAt(at.scn())).stored();
     }
 
     /** Goes to where the topic ends, if the catalog never heard of the last transaction. */
-    private void catchUp(TopicWriter.Bookmark last) {
+    private void catchUp(Mark last) {
         Capture.Progress known = capture.progress();
-        List<String> parts = Splitter.on(' ').limit(5).splitToList(last.note());
-        boolean snapshotDue = Boolean.parseBoolean(parts.get(2));
-        if (last.number() < known.scn() || (last.number() == known.scn() && snapshotDue == known.snapshotDue())) {
-            return;
-        } else if (!parts.get(4).equals(history.markAt(last.number()))) {
+        String own = history.markAt(last.scn());
+        boolean comparable =
+                last.isPast(known) || !(own.isEmpty() || last.commit().isEmpty());
+        if (last.series() != known.series() || (comparable && !own.equals(last.commit()))) {
             throw needsReset(
                     ErrorCode.TOPIC_CHANGED,
                     "The topic has changes that this warehouse lacks, as after a restore or a failover that lost commits");
+        } else if (last.cut() && capture.keyIds().isEmpty()) {
+            throw needsReset(
+                    ErrorCode.TOPIC_CHANGED,
+                    "A long send was interrupted, and without a key, sending it again would double rows");
+        } else if (last.isPast(known)) {
+            LOG.infof("Capture %s resumes from its topic's bookmark, at SCN %d", capture.name(), last.scn());
+            save(at(last.scn(), last.stamp(), last.snapshotDue(), last.records() - known.records()));
         }
-        LOG.infof("Capture %s resumes from its topic's bookmark, at SCN %d", capture.name(), last.number());
-        save(at(
-                last.number(),
-                Long.parseLong(parts.get(1)),
-                snapshotDue,
-                Long.parseLong(parts.get(3)) - known.records()));
     }
 
     private static GranaryException needsReset(ErrorCode code, String reason) {

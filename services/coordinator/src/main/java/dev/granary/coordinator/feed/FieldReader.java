@@ -22,8 +22,12 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JSON values into those of one column, by the rules of a load and the encodings of Debezium and Kafka Connect. */
@@ -41,13 +45,17 @@ final class FieldReader {
     /** What Debezium sends for a large value that an update left alone. */
     private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
-    private static final String UNAVAILABLE_BYTES =
-            Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(StandardCharsets.UTF_8));
+    private static final Set<String> PLACEHOLDERS = placeholders();
 
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
+    private static final double DAY_MILLIS = 86_400_000;
+
     /** Nearer to 1970 than this, a time is more likely to be a usual one in a larger unit. */
     private static final long DOUBTFUL_SECONDS = 100_000_000;
+
+    /** Further from 1970 than this, one is more likely to be in a smaller unit, unless it is the end of time. */
+    private static final long USUAL_SECONDS = 10_000_000_000L;
 
     private static final int MAX_DIGITS = 100;
 
@@ -109,7 +117,7 @@ final class FieldReader {
         if (value.isNull()) {
             buffer.addNull();
         } else if (value.isTextual()) {
-            addString(value.textValue(), schema);
+            addString(requireSent(value.textValue()), schema);
         } else if (value.isNumber() && column.type().isDatetime()) {
             addTime(value.decimalValue(), unitOf(value, schema));
         } else if (value.isNumber() && column.type().isBinary()) {
@@ -127,7 +135,7 @@ final class FieldReader {
                 && (column.type().isNumeric() || nameOf(schema).equals("io.debezium.data.VariableScaleDecimal"))) {
             addUnscaled(value.get("value").textValue(), value.get("scale").intValue());
         } else if (column.type().isText() || column.type().isGeometry()) {
-            addText(value.toString());
+            addText(requireSent(value.toString()));
         } else {
             throw new BadValue(ErrorCode.TYPE_MISMATCH, "is an object or an array, which only a text column can hold");
         }
@@ -137,12 +145,11 @@ final class FieldReader {
         boolean saysBase64 = declared != null && declared.form() == Feed.Form.BASE64;
         if (text.isEmpty()) {
             buffer.addNull();
-        } else if (debezium && (text.equals(UNAVAILABLE) || text.equals(UNAVAILABLE_BYTES))) {
-            throw Document.invalid("stands for a value that the source did not send; set its REPLICA IDENTITY to FULL");
         } else if (nameOf(schema).equals(CONNECT + "Decimal")) {
             addUnscaled(text, schema.path("parameters").path("scale").asInt(Integer.MAX_VALUE));
         } else if (column.type().isBinary()
-                && (debezium || saysBase64 || schema.path("type").asText().equals("bytes"))) {
+                && (saysBase64
+                        || (schema.isObject() ? schema.path("type").asText().equals("bytes") : debezium))) {
             byte[] bytes = base64(text);
             buffer.addBytes(bytes, 0, bytes.length);
         } else if (declared != null && saysBase64 && !schema.isObject()) {
@@ -207,8 +214,12 @@ final class FieldReader {
             boolean micros = column.type().size() > 3;
             if (size == 0 || (column.type().kind() == SqlType.Kind.DATE && size <= LAST_DAY)) {
                 return Feed.Form.DAYS;
-            } else if (size / (micros ? 1e6 : 1e3) >= DOUBTFUL_SECONDS) {
-                return micros ? Feed.Form.MICROSECONDS : Feed.Form.MILLISECONDS;
+            }
+            boolean endOfTime = Math.abs(count.doubleValue() / DAY_MILLIS - LAST_DAY) <= 1;
+            if (micros && size / 1e6 >= DOUBTFUL_SECONDS && !endOfTime) {
+                return Feed.Form.MICROSECONDS;
+            } else if (!micros && (endOfTime || (size / 1e3 >= DOUBTFUL_SECONDS && size / 1e3 <= USUAL_SECONDS))) {
+                return Feed.Form.MILLISECONDS;
             }
         }
         throw new BadValue(
@@ -233,6 +244,27 @@ final class FieldReader {
         buffer.addMoment(
                 whole.toBigInteger().bitLength() < Long.SIZE ? whole.longValue() : Long.MAX_VALUE,
                 seconds.subtract(whole).movePointRight(9).intValue());
+    }
+
+    /** In either format, since Debezium's records are often flattened on their way. */
+    private static String requireSent(String text) {
+        if (text.length() >= UNAVAILABLE.length() && PLACEHOLDERS.contains(text)) {
+            throw Document.invalid("stands for a value that the source did not send; set its REPLICA IDENTITY to FULL");
+        }
+        return text;
+    }
+
+    /** For text, for bytes in Base64 and in hexadecimal, and for arrays and maps. */
+    private static Set<String> placeholders() {
+        byte[] bytes = UNAVAILABLE.getBytes(StandardCharsets.UTF_8);
+        return Set.of(
+                UNAVAILABLE,
+                Base64.getEncoder().encodeToString(bytes),
+                HexFormat.of().formatHex(bytes),
+                Arrays.toString(bytes).replace(" ", ""),
+                "[\"%s\"]".formatted(UNAVAILABLE),
+                "[\"%s\"]".formatted(UUID.nameUUIDFromBytes(bytes)),
+                "{\"%1$s\":\"%1$s\"}".formatted(UNAVAILABLE));
     }
 
     private static boolean endsInOffset(String text) {

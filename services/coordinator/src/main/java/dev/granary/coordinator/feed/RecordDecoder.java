@@ -1,7 +1,6 @@
 package dev.granary.coordinator.feed;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.CaseFormat;
 import com.google.common.base.Utf8;
 import dev.granary.coordinator.load.column.BadValue;
 import dev.granary.coordinator.load.stage.ColumnDefault;
@@ -21,12 +20,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what each record asks of a feed's table, or why it is refused. */
 final class RecordDecoder {
+    /** As in soldAt, userID and HTTPStatus. */
+    private static final Pattern BETWEEN_WORDS =
+            Pattern.compile("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
+
     private final TableDefinition table;
     private final boolean debezium;
     private final List<Integer> keyPositions;
@@ -188,7 +192,8 @@ final class RecordDecoder {
         int position = ColumnMapping.find(table.columns(), field);
         return position != ColumnMapping.ABSENT
                 ? position
-                : ColumnMapping.find(table.columns(), CaseFormat.LOWER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, field));
+                : ColumnMapping.find(
+                        table.columns(), BETWEEN_WORDS.matcher(field).replaceAll("_"));
     }
 
     private void fillDefaults(List<Entry> entries, int position, Function<Column, ColumnDefault> defaults) {

@@ -24,6 +24,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.DisconnectException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -112,7 +113,7 @@ public final class Connection implements AutoCloseable {
                         failure);
             } else if (cause instanceof UnknownTopicOrPartitionException) {
                 reason = "has no topic " + name();
-            } else if (cause instanceof TimeoutException) {
+            } else if (cause instanceof TimeoutException || cause instanceof DisconnectException) {
                 reason = "does not answer";
             } else if (cause instanceof AuthenticationException) {
                 reason = "and this coordinator did not accept each other's credentials";

@@ -63,6 +63,8 @@ public final class TopicReader implements AutoCloseable {
                 false,
                 ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
                 POLL_RECORDS));
+        // SmallRye would leave a thread behind each time that Kafka refused the settings.
+        connection.open(() -> new ConsumerConfig(settings));
         // The connector's channels last as long as the process, so this takes the client that they are made of.
         RuntimeKafkaSourceConfiguration channel = new RuntimeKafkaSourceConfiguration(
                 connection.name(), false, 1, 0, false, 0, POLL_RECORDS, Connection.CLOSE_MILLIS);

@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  * shuts out every earlier writer of its id, and undoes what that had not committed.
  */
 public final class TopicWriter implements AutoCloseable {
-    /** Well within the minute after which Kafka gives a transaction up. */
-    private static final Duration LONGEST_TRANSACTION = Duration.ofSeconds(20);
+    /** The most that a broker allows by default. */
+    private static final int TIMEOUT_MILLIS = 900_000;
+
+    private static final Duration ABORT_WAIT = Duration.ofSeconds(4);
 
     /** A record without a key goes to the first partition, to keep its order. */
     @SuppressWarnings("ArrayRecordComponent") // They are never compared.
@@ -36,6 +38,7 @@ public final class TopicWriter implements AutoCloseable {
     private final String id;
     private final TopicPartition first;
     private final ReactiveKafkaProducer<byte[], byte[]> producer;
+    private final Duration longestTransaction;
     private boolean inTransaction;
     private long begun;
 
@@ -45,6 +48,7 @@ public final class TopicWriter implements AutoCloseable {
         first = new TopicPartition(connection.describe().name(), 0);
         Map<String, Object> settings = connection.settings();
         settings.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
+        settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TIMEOUT_MILLIS);
         settings.putAll(Map.of(
                 ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
                 ByteArraySerializer.class.getName(),
@@ -54,6 +58,9 @@ public final class TopicWriter implements AutoCloseable {
                 "all",
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG,
                 id));
+        int timeoutMillis =
+                connection.open(() -> new ProducerConfig(settings)).getInt(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
+        longestTransaction = Duration.ofMillis(timeoutMillis).multipliedBy(2).dividedBy(3);
         producer = connection.open(() -> new ReactiveKafkaProducer<>(
                 withoutEagerTransactions(settings),
                 id,
@@ -95,7 +102,7 @@ public final class TopicWriter implements AutoCloseable {
 
     /** If there are too many messages for one transaction, those before the last get this bookmark. */
     public void send(List<Message> messages, Bookmark unfinished) {
-        if (inTransaction && System.nanoTime() - begun > LONGEST_TRANSACTION.toNanos()) {
+        if (inTransaction && System.nanoTime() - begun > longestTransaction.toNanos()) {
             commit(unfinished);
         }
         begin();
@@ -119,6 +126,10 @@ public final class TopicWriter implements AutoCloseable {
         inTransaction = false;
     }
 
+    public boolean isInTransaction() {
+        return inTransaction;
+    }
+
     private void begin() {
         if (!inTransaction) {
             run(Producer::beginTransaction);
@@ -136,7 +147,7 @@ public final class TopicWriter implements AutoCloseable {
     public void close() {
         try {
             if (inTransaction) {
-                producer.abortTransaction().await().atMost(Duration.ofMillis(Connection.CLOSE_MILLIS));
+                producer.abortTransaction().await().atMost(ABORT_WAIT);
             }
         } finally {
             // It ends any wait of the sending thread, on which the rest is closed.

@@ -38,7 +38,7 @@ import org.jboss.logging.Logger;
 
 /** Runs the feeds and captures that no living coordinator runs. Every coordinator of the primary does, and commits settle who has each. */
 public final class Pipes implements AutoCloseable {
-    public static final Duration PAUSE = Duration.ofMillis(250);
+    public static final Duration PAUSE = Duration.ofSeconds(1);
 
     private static final Logger LOG = Logger.getLogger(Pipes.class);
     private static final Duration ROLL_CALL = Duration.ofSeconds(2);
@@ -66,13 +66,13 @@ public final class Pipes implements AutoCloseable {
         this.peers = peers;
     }
 
-    public static void addTo(Features features) {
-        features.statement(PipeStatement.class, Pipes::define);
+    public void addTo(Features features) {
+        features.statement(PipeStatement.class, this::define);
         features.source(
                 BatchRows.class, (rows, positions, names, execution) -> BatchWriter.supply(rows, positions, names));
     }
 
-    private static StatementResult define(PipeStatement statement, Execution execution) {
+    private StatementResult define(PipeStatement statement, Execution execution) {
         if (statement.needed() != null) {
             // So that a statement which is refused leaves no table behind.
             Snapshot seen = execution.state().snapshot();
@@ -92,11 +92,12 @@ public final class Pipes implements AutoCloseable {
                 return false;
             }
         });
+        threads.execute(this::supervise);
         return Results.NOTHING;
     }
 
     /** Stops what is no longer this coordinator's, and starts what is nobody's. It throws nothing. */
-    public void supervise() {
+    public synchronized void supervise() {
         try {
             Snapshot snapshot = parts.catalog.current().snapshot();
             List<Pipe> started = parts.catalog.standing().toWrite() != null

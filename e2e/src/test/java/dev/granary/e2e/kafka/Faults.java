@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.granary.bench.standby.LocalPair;
-import dev.granary.e2e.Apps;
 import dev.granary.e2e.Grid;
 import dev.granary.e2e.Waiting;
 import dev.granary.model.error.ErrorCode;
@@ -21,13 +20,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Kills and freezes real processes while a feed reads a stream, a capture publishes its table, and a second feed reads that. */
-class KafkaFaultTest {
+final class Faults {
     private static final String CHAIN = """
             CREATE TOPIC source AS '%1$s-source' ON BROKER main; CREATE TOPIC changes AS '%1$s-changes' ON BROKER main;
             CREATE TABLE first_stop (n NUMBER); CREATE TABLE last_stop (n NUMBER);
@@ -38,23 +33,14 @@ class KafkaFaultTest {
     /** One record in this many is bad. */
     private static final int BURST = 50;
 
-    private static Broker broker;
+    private final Broker broker;
 
-    @TempDir
-    Path folder;
-
-    @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
-        broker = new Broker(folder);
-    }
-
-    @AfterAll
-    static void stop() {
-        broker.close();
+    Faults(Broker broker) {
+        this.broker = broker;
     }
 
     /** Sends numbered records until it is closed. */
-    private static final class Traffic implements AutoCloseable {
+    private final class Traffic implements AutoCloseable {
         private final AtomicBoolean closed = new AtomicBoolean();
         private final CompletableFuture<Integer> sent;
 
@@ -98,10 +84,8 @@ class KafkaFaultTest {
         }
     }
 
-    @Test
-    void eachRecordArrivesOnceAcrossKillsAndAFailover() {
-        try (LocalPair pair = new LocalPair(name -> broker.knownTo(Apps.server(folder.resolve(name))));
-                Traffic stream = new Traffic("pair")) {
+    void killAndFailOver(LocalPair pair) {
+        try (Traffic stream = new Traffic("pair")) {
             Sql east = new Sql(pair.client("east"));
             Sql west = new Sql(pair.client("west"));
             east.run(CHAIN.formatted("pair"));
@@ -122,8 +106,7 @@ class KafkaFaultTest {
         }
     }
 
-    @Test
-    void anotherCoordinatorTakesOverAndHistoryWaitsForACapture() throws IOException {
+    void stallACoordinatorAndKillTheCatalog(Path folder) throws IOException {
         Map<String, String> settings = Map.of(
                 "granary.kafka.brokers", broker.settings().toString(),
                 "granary.catalog.retention", "0s",
@@ -158,7 +141,7 @@ class KafkaFaultTest {
         }
     }
 
-    private static void diesBetweenKafkasCommitAndItsOwn(Grid grid, Sql sql) throws IOException {
+    private void diesBetweenKafkasCommitAndItsOwn(Grid grid, Sql sql) throws IOException {
         sql.awaitPublished("passing");
         broker.whileFrozen(() -> {
             sql.run("INSERT INTO first_stop VALUES (-2)");
