@@ -96,7 +96,7 @@ class GetDdlTest {
             session.run("""
                     DROP TABLESPACE ddl_ts; DROP TABLESPACE ddl_frozen; DROP DIRECTORY ddl_dir; DROP SEQUENCE ddl_seq; DROP VIEW ddl_v;
                     DROP MINING MODEL ddl_tree; DROP MINING MODEL ddl_means; DROP MINING MODEL ddl_axes;
-                    DROP FEED ddl_in; DROP CAPTURE ddl_out; DROP TOPIC ddl_topic; DROP PUBLIC SYNONYM ddl_syn; DROP DATABASE LINK ddl_link.far""");
+                    DROP TOPIC ddl_topic; DROP PUBLIC SYNONYM ddl_syn; DROP DATABASE LINK ddl_link.far""");
             assertThat(session.rows("SELECT object_name FROM dba_objects WHERE object_name LIKE 'DDL%'"))
                     .isEmpty();
             ddl.forEach(session::run);
