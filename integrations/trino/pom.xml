@@ -95,6 +95,13 @@
       </dependencies>
       <build>
         <plugins>
+          <!-- So that maven.main.skip spares only the modules that this one needs. -->
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <skipMain>false</skipMain>
+            </configuration>
+          </plugin>
           <!-- target/granary is the plugin's folder. -->
           <plugin>
             <artifactId>maven-jar-plugin</artifactId>

@@ -1,6 +1,7 @@
 package dev.granary.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.granary.client.GranaryClient;
 import dev.granary.client.MemoryBudget;
@@ -36,6 +37,16 @@ class LargeSortTest {
                     + " + b.n n FROM side a, side b");
             assertSorts(client, SIDE * SIDE, 400);
             assertSorts(client, 400_000, 1500);
+            assertTooLargeAJoinPointsToTrino(client);
+        }
+    }
+
+    private static void assertTooLargeAJoinPointsToTrino(GranaryClient client) {
+        try (GranaryClient session = client.openSession()) {
+            session.execute("ALTER SESSION SET optimizer_table_scale = 1000000");
+            assertThatThrownBy(
+                            () -> session.query("SELECT MEDIAN(a.n * 1e20 + b.n) FROM many a, side b WHERE b.n < 20"))
+                    .hasMessageContainingAll("needs more memory", "Trino can spread this query");
         }
     }
 

@@ -21,9 +21,8 @@ import io.vertx.ext.web.RoutingContext;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -38,6 +37,7 @@ public final class TicketRoute implements AutoCloseable {
     private static final String ERROR_TRAILER = "Granary-Error";
     private static final int MAX_TRAILER_LENGTH = 500;
     private static final int MAX_READS = 256;
+    private static final int MAX_WAITING_READS = 10_000;
     /** Anyone can send bytes that are not yet known to be a ticket. */
     private static final long MAX_HELD_BYTES = 32 << 20;
 
@@ -45,12 +45,12 @@ public final class TicketRoute implements AutoCloseable {
 
     private final TicketDesk desk;
     private final AtomicLong heldBytes = new AtomicLong();
-    private final ExecutorService workers = new ThreadPoolExecutor(
-            0,
+    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
+            MAX_READS,
             MAX_READS,
             1,
             TimeUnit.MINUTES,
-            new SynchronousQueue<>(),
+            new LinkedBlockingQueue<>(MAX_WAITING_READS),
             new ThreadFactoryBuilder()
                     .setNameFormat("granary-ticket-%d")
                     .setDaemon(true)
@@ -58,6 +58,7 @@ public final class TicketRoute implements AutoCloseable {
 
     public TicketRoute(Router router, TicketDesk desk) {
         this.desk = desk;
+        workers.allowCoreThreadTimeOut(true);
         router.post("/tickets").handler(context -> new Read(context).begin());
     }
 
@@ -66,7 +67,7 @@ public final class TicketRoute implements AutoCloseable {
         workers.shutdownNow();
     }
 
-    private final class Read {
+    private final class Read implements Runnable {
         private final RoutingContext context;
         private final HttpServerResponse response;
         private final Cancellation cancellation = new Cancellation();
@@ -84,6 +85,7 @@ public final class TicketRoute implements AutoCloseable {
                 heldBytes.addAndGet(-ticket.length());
                 if (outcome.failed()) {
                     cancellation.cancel();
+                    workers.remove(this);
                 }
             });
             if (context.request().isEnded()) {
@@ -115,13 +117,14 @@ public final class TicketRoute implements AutoCloseable {
                 return;
             }
             try {
-                workers.execute(this::run);
+                workers.execute(this);
             } catch (RejectedExecutionException full) {
                 fail(busy());
             }
         }
 
-        private void run() {
+        @Override
+        public void run() {
             try {
                 desk.redeem(ticket.getBytes(), this::send, cancellation);
                 response.end();

@@ -1,7 +1,5 @@
 package dev.granary.trino;
 
-import dev.granary.client.RowStream;
-import dev.granary.client.SnapshotClient;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -20,7 +18,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 
 /** One catalog, on one Trino node. It only reads. */
 final class GranaryConnector implements Connector {
@@ -77,14 +74,13 @@ final class GranaryConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return (transaction, session, given, table, wanted, dynamicFilter) -> {
-            Function<RowStream, ArrowPages> pages =
-                    rows -> new ArrowPages(rows, ((GranaryTable) table).columns(), wanted);
-            if (given instanceof TicketSplit split) {
-                return new PageSource(cancellation -> tickets.read(split.tickets(), pages, cancellation), waiters);
-            }
-            SnapshotClient snapshot = snapshotsOf(transaction).of(session).client();
-            return new PageSource(
-                    cancellation -> pages.apply(snapshot.read(((QuerySplit) given).sql(), cancellation)), waiters);
+            PageSource.Opener opener = (pagesOf, cancellation) -> given instanceof TicketSplit split
+                    ? tickets.read(split.tickets(), pagesOf, cancellation)
+                    : pagesOf.apply(snapshotsOf(transaction)
+                            .of(session)
+                            .client()
+                            .read(((QuerySplit) given).sql(), cancellation));
+            return new PageSource(opener, ((GranaryTable) table).columns(), wanted, waiters);
         };
     }
 

@@ -1,12 +1,16 @@
 package dev.granary.trino;
 
+import dev.granary.client.RowStream;
 import dev.granary.model.error.Cancellation;
 import io.trino.spi.Page;
+import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +18,28 @@ import org.jspecify.annotations.Nullable;
 final class PageSource implements ConnectorPageSource {
     private static final long AHEAD_BYTES = 8 << 20;
 
+    /** Trino asks for the memory in use only when a source unblocks. */
+    private static final long REPORT_MILLIS = 100;
+
     private final Cancellation cancellation = new Cancellation();
     private final Executor waiters;
     private CompletableFuture<ArrowPages> reading;
     private volatile @Nullable ArrowPages pages;
 
-    PageSource(Function<Cancellation, ArrowPages> opener, Executor waiters) {
+    /** Opens the split's stream, or several in turn, and returns the pages of the one that is to be used. */
+    interface Opener {
+        ArrowPages open(Function<RowStream, ArrowPages> pagesOf, Cancellation cancellation);
+    }
+
+    PageSource(Opener opener, List<GranaryColumn> sent, List<ColumnHandle> wanted, Executor waiters) {
         this.waiters = waiters;
-        reading = CompletableFuture.supplyAsync(() -> Errors.translating(() -> opener.apply(cancellation)), waiters);
+        Function<RowStream, ArrowPages> pagesOf = rows -> {
+            ArrowPages opened = new ArrowPages(rows, sent, wanted);
+            pages = opened;
+            return opened;
+        };
+        reading = CompletableFuture.supplyAsync(
+                () -> Errors.translating(() -> opener.open(pagesOf, cancellation)), waiters);
     }
 
     @Override
@@ -30,7 +48,6 @@ final class PageSource implements ConnectorPageSource {
             return null;
         }
         ArrowPages read = arrived();
-        pages = read;
         Page page = read.poll();
         if (page == null && !read.isFinished()) {
             reading =
@@ -41,14 +58,18 @@ final class PageSource implements ConnectorPageSource {
 
     @Override
     public CompletableFuture<?> isBlocked() {
-        return reading.isDone() ? NOT_BLOCKED : reading.handle((read, failure) -> true);
+        return reading.isDone()
+                ? NOT_BLOCKED
+                : reading.handle((read, failure) -> true)
+                        .completeOnTimeout(false, REPORT_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     @Override
     public boolean isFinished() {
-        ArrowPages read = pages;
         return cancellation.isCancelled()
-                || (read != null && reading.isDone() && !reading.isCompletedExceptionally() && read.isFinished());
+                || (reading.isDone()
+                        && !reading.isCompletedExceptionally()
+                        && arrived().isFinished());
     }
 
     @Override
