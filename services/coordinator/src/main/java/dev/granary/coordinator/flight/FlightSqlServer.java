@@ -23,8 +23,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.apache.arrow.flight.FlightGrpcUtils;
-import org.apache.arrow.flight.grpc.ServerBackpressureThresholdInterceptor;
 import org.apache.arrow.flight.auth.ServerAuthHandler;
+import org.apache.arrow.flight.grpc.ServerBackpressureThresholdInterceptor;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Serves Arrow Flight SQL, on a port of its own. */
@@ -73,8 +73,8 @@ public final class FlightSqlServer implements AutoCloseable {
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(
                                 parts.allocator, producer, ServerAuthHandler.NO_OP, threads),
- new ServerBackpressureThresholdInterceptor(SEND_AHEAD_BYTES),
- signIn));
+                        new ServerBackpressureThresholdInterceptor(SEND_AHEAD_BYTES),
+                        signIn));
         try {
             if (keys.isPresent()) {
                 builder.sslContext(GrpcSslContexts.configure(SslContextBuilder.forServer(keys.get()))
