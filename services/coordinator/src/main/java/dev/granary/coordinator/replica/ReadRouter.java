@@ -96,9 +96,11 @@ public final class ReadRouter {
                 if (!waited && ++failures == MAX_ATTEMPTS) {
                     throw failure;
                 }
-                ownFilesOnly |= failure.code() == ErrorCode.STORAGE_FAILURE;
                 placement = latest.get();
                 Faults found = cells.probe(placement.roster().cells());
+                // Damage that no copy has is in a borrowed file, and each cell would find its own in turn.
+                ownFilesOnly |= failure.code() == ErrorCode.STORAGE_FAILURE
+                        || (failure.code() == ErrorCode.SEGMENT_DAMAGED && found.equals(faults));
                 if (!waited && found.equals(faults) && ++unexplained > MAX_UNEXPLAINED_FAILURES) {
                     throw failure;
                 }
