@@ -36,7 +36,7 @@
     <!-- The services have most of their libraries in common. Each gets a link to one folder of them all. -->
     <fileSet>
       <directory>../server/target/quarkus-app/lib</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>libs</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>src/link</directory>
@@ -47,7 +47,7 @@
     </fileSet>
     <fileSet>
       <directory>../catalog/target/quarkus-app/lib</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>libs</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>src/link</directory>
@@ -58,7 +58,7 @@
     </fileSet>
     <fileSet>
       <directory>../cell/target/quarkus-app/lib</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>libs</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>src/link</directory>
@@ -69,7 +69,7 @@
     </fileSet>
     <fileSet>
       <directory>../coordinator/target/quarkus-app/lib</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>libs</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>src/link</directory>
@@ -80,7 +80,7 @@
     </fileSet>
     <fileSet>
       <directory>../backup/target/quarkus-app/lib</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>libs</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>src/link</directory>
