@@ -1,4 +1,4 @@
--- A cube of three years of sales, from nothing. Run it with: ./granary sql --data /tmp/cubes -f examples/cubes/sales.sql
+-- A cube of three years of sales, from nothing. Run it with: ./granary sql --data ./warehouse -f examples/cubes/sales.sql
 
 CREATE TABLE stores (id NUMBER PRIMARY KEY, city VARCHAR2(20), country VARCHAR2(20));
 INSERT INTO stores VALUES (1, 'Paris', 'France'), (2, 'Paris', 'France'), (3, 'Lyon', 'France'),

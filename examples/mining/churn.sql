@@ -1,5 +1,5 @@
 -- Made-up customers and their baskets, and one model of each kind. Run it with:
---   ./granary sql --data /tmp/mining -f examples/mining/churn.sql
+--   ./granary sql --data ./warehouse -f examples/mining/churn.sql
 
 DROP TABLE IF EXISTS subscribers;
 DROP TABLE IF EXISTS purchases;
