@@ -59,6 +59,8 @@ class StandbyTest {
                 CREATE VIEW v AS SELECT * FROM t; CREATE SEQUENCE s;
                 CREATE CUBE parity ON digits DIMENSION d HIERARCHY (MOD(d, 2) odd) MEASURES (SUM(d) total);
                 CREATE MINING MODEL twice USING linear_regression (target = n) AS SELECT d, 2 * d n FROM digits;
+                CREATE TABLE places AS SELECT ST_POINT(d, d) place FROM digits;
+                CREATE FUNCTION split RETURN TABLE (n NUMBER) AS LANGUAGE JAVA NAME 'Split';
                 CREATE USER guest IDENTIFIED BY guest; GRANT CONNECT TO guest; GRANT SELECT ON digits TO guest;
                 CREATE POLICY low ON digits USING (USER = 'ADMIN' OR d < 3);
                 INSERT INTO t SELECT 10 * a.d + b.d, 'a' FROM digits a, digits b;
@@ -100,11 +102,16 @@ class StandbyTest {
                 .containsExactly("apply lag", "transport lag");
         assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual"))
                 .isEqualTo("42");
+        assertThat(one(west, "SELECT place FROM places WHERE ST_DWITHIN(place, ST_POINT(3, 3.5), 1)"))
+                .isEqualTo("POINT (3 3)");
+        assertThatThrownBy(() -> west.execute("SELECT * FROM TABLE(split())"))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.FUNCTION_NOT_INSTALLED);
         for (String write : List.of(
                 "INSERT INTO t VALUES (1, 'x')",
                 "DELETE FROM t",
                 "DROP TABLE t",
                 "ALTER CUBE parity REBUILD",
+                "DROP FUNCTION split",
                 "SELECT s.NEXTVAL FROM dual",
                 "CREATE MINING MODEL axes USING pca AS SELECT d FROM digits")) {
             assertThatThrownBy(() -> west.execute(write))
