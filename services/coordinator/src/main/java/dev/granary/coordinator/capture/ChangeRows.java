@@ -97,6 +97,7 @@ public final class ChangeRows {
         }
         return execution
                 .against(new WarehouseState(snapshot, execution.state().placement()))
+                .queries()
                 .read(
                         ChangeScan.addressedRows(
                                 tables.stream().map(Table::definition).toList()),

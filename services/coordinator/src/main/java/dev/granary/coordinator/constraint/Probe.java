@@ -75,7 +75,7 @@ public final class Probe {
 
     /** False if pruning and indexes leave nothing to read, which costs less to learn than running the query. */
     boolean mayFind(Keys keys) {
-        return current().plan(keys.first(1)).scans().stream()
+        return current().queries().plan(keys.first(1)).scans().stream()
                 .anyMatch(scan -> !scan.segments().isEmpty());
     }
 
@@ -118,7 +118,7 @@ public final class Probe {
     }
 
     private List<List<Datum>> rows(QueryPlan query) {
-        return current().readAll(query);
+        return current().queries().readAll(query);
     }
 
     private Execution current() {

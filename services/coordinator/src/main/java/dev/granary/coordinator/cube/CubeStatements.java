@@ -58,7 +58,7 @@ public final class CubeStatements {
             transaction.add(new Writes(
                     List.of(), FlatQuery.concat(drops, List.of(new ObjectChange.PutObject(cube, false))), Map.of()));
             List<CubeStorage.View> stored = new ArrayList<>();
-            for (List<Integer> levels : lattice.choose(execution::readAll)) {
+            for (List<Integer> levels : lattice.choose(execution.queries()::readAll)) {
                 stored.add(
                         new CubeStorage.View(store(lattice, levels, execution.refreshed()), lattice.describe(levels)));
             }
@@ -116,7 +116,7 @@ public final class CubeStatements {
             Forecast forecast, List<Integer> positions, List<String> names, Execution execution) {
         List<List<Datum>> rows = execution.isOnlyPlanned()
                 ? List.of()
-                : forecast.of(execution.readAll(forecast.history()), execution.cancellation());
+                : forecast.of(execution.queries().readAll(forecast.history()), execution.cancellation());
         return ListedRows.of(
                 names,
                 positions.stream().map(forecast.types()::get).toList(),

@@ -7,6 +7,7 @@ import dev.granary.coordinator.query.Spool;
 import dev.granary.coordinator.session.Transaction;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Execution;
+import dev.granary.coordinator.statement.Queries;
 import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.ScanStats;
 import dev.granary.model.catalog.LeafId;
@@ -76,7 +77,7 @@ final class Modifier {
     }
 
     private TargetLocks.Outcome streamed() {
-        Execution.Read<Pass> read = execution.read(statement.rows(), rows -> {
+        Queries.Read<Pass> read = execution.queries().read(statement.rows(), rows -> {
             Pass pass = newPass(Violations.NONE);
             execution.closeAtEnd(pass::close);
             return pass.write(statement.steps(), rows, statement.steps().get(0).table());
@@ -86,7 +87,8 @@ final class Modifier {
 
     /** The query runs once, however often its rows are gone through. */
     private TargetLocks.Outcome spooled() {
-        Execution.Read<Spool> read = execution.read(statement.rows(), rows -> Spool.of(rows, folder, allocator));
+        Queries.Read<Spool> read =
+                execution.queries().read(statement.rows(), rows -> Spool.of(rows, folder, allocator));
         try (Spool spool = read.value()) {
             boolean constrained =
                     statement.steps().stream().anyMatch(step -> step.log() != null && Violations.arePossible(step));

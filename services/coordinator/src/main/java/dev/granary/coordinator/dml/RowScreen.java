@@ -43,6 +43,7 @@ public final class RowScreen {
                         "A policy on %s does not let %s write the row"
                                 .formatted(table.name(), execution.session().user()));
                 execution
+                        .queries()
                         .valuesOf(execution.binder().refusedAmong(table, all, actions))
                         .forEach(number ->
                                 refused.put(((Datum.Decimal) number).value().intValueExact(), forbidden));

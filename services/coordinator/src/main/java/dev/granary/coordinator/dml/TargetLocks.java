@@ -85,7 +85,7 @@ final class TargetLocks {
         if (scan == null) {
             return null;
         }
-        ScanChoice choice = execution.plan(scan).scans().get(0);
+        ScanChoice choice = execution.queries().plan(scan).scans().get(0);
         TableDefinition table = choice.table().definition();
         return new Target(
                 choice.table(),

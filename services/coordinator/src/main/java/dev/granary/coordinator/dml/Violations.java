@@ -102,6 +102,7 @@ final class Violations {
         rows.put(
                 table.id(),
                 execution
+                        .queries()
                         .read(select.query(), verdicts -> collect(verdicts, query.refusals()))
                         .value());
     }

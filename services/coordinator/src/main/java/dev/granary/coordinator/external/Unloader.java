@@ -7,6 +7,7 @@ import dev.granary.coordinator.load.stage.Staging;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.session.Writes;
 import dev.granary.coordinator.statement.Execution;
+import dev.granary.coordinator.statement.Queries;
 import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.engine.Engine;
@@ -48,8 +49,11 @@ record Unloader(Staging staging, Engine engine) {
             List<ExternalTable.Location> locations = table.locations();
             Path whole = temporary(execution);
             Path part = locations.size() == 1 ? whole : temporary(execution);
-            Execution.Read<Written> read = execution.read(
-                    unload.rows(), rows -> write(table, rows, locations.size() > 1, whole, execution.cancellation()));
+            Queries.Read<Written> read = execution
+                    .queries()
+                    .read(
+                            unload.rows(),
+                            rows -> write(table, rows, locations.size() > 1, whole, execution.cancellation()));
             long count = read.value().rows();
             for (int i = 0; i < locations.size(); i++) {
                 if (locations.size() > 1) {

@@ -5,6 +5,7 @@ import dev.granary.arrow.ArrowValues;
 import dev.granary.coordinator.query.StageRows;
 import dev.granary.coordinator.statement.Execution;
 import dev.granary.coordinator.statement.Features;
+import dev.granary.coordinator.statement.Queries;
 import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.model.catalog.Account;
@@ -54,8 +55,9 @@ public final class MiningStatements {
         }
         execution.closeAtEnd(turns::release);
 
-        Execution.Read<RowSample> read =
-                execution.read(statement.query().rows(), rows -> sample(statement, rows, execution.cancellation()));
+        Queries.Read<RowSample> read = execution
+                .queries()
+                .read(statement.query().rows(), rows -> sample(statement, rows, execution.cancellation()));
         Training training = new Training(statement, BUDGET_BYTES, execution.cancellation());
         MiningModel model = new MiningModel(
                 statement.name(),

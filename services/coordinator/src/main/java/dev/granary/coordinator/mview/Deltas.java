@@ -98,8 +98,8 @@ record Deltas(
         Table committed = execution.committedSnapshot().tables().get(id);
         List<Supplier<Optional<Table>>> holders = List.of(
                 () -> Optional.of(now),
-                Suppliers.memoize(() -> execution.tableAsOf(id, build.origin().readScn())),
-                Suppliers.memoize(() -> execution.tableAsOf(id, build.commitScn())));
+                Suppliers.memoize(() -> execution.past().find(id, build.origin().readScn())),
+                Suppliers.memoize(() -> execution.past().find(id, build.commitScn())));
         PMap<Integer, Leaf> leaves = now.leaves();
         for (int leafId : leafIds) {
             LeafMark mark = build.marksOf(id).get(leafId);

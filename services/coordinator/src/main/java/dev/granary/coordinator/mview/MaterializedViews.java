@@ -121,7 +121,10 @@ public final class MaterializedViews {
 
     static RewriteContext contextOf(Execution execution) {
         return new RewriteContext(
-                execution.state().snapshot(), execution.settings(), execution.evaluator(), execution::readAll);
+                execution.state().snapshot(),
+                execution.settings(),
+                execution.evaluator(),
+                execution.queries()::readAll);
     }
 
     @SuppressWarnings("ReferenceEquality") // Snapshots share the tables that a change leaves alone.

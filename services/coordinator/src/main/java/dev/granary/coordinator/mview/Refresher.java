@@ -150,7 +150,7 @@ final class Refresher {
                 && fast != null
                 && fast.saves()
                 && (request == Request.FAST || (fast.merges() && deltas.rowsInFiles() < deltas.rowsInChangedLeaves()));
-        Optional<StaleRegion> region = first ? Optional.empty() : StaleRegion.of(view, execution::readAll);
+        Optional<StaleRegion> region = first ? Optional.empty() : StaleRegion.of(view, execution.queries()::readAll);
         if (region.isPresent()) {
             replace(region.get().replacement(), execution);
             return How.FAST_PCT;
@@ -184,7 +184,8 @@ final class Refresher {
                         new Column(i + 1, delta.names().get(i), delta.types().get(i), false, null, encryption))
                 .toList();
         Table empty = Probe.scratch(TableDefinition.plain(view.name(), columns), List.of());
-        Writes kept = seeing.read(
+        Writes kept = seeing.queries()
+                .read(
                         delta,
                         rows -> execution
                                 .writer()
@@ -226,7 +227,7 @@ final class Refresher {
         add(
                 addresses == null
                         ? List.of()
-                        : reader.read(addresses, this::deletionsOf).value(),
+                        : reader.queries().read(addresses, this::deletionsOf).value(),
                 replacement.rows(),
                 reader);
     }
@@ -244,7 +245,8 @@ final class Refresher {
     }
 
     private void add(List<? extends Change> removals, QueryPlan rows, Execution reader) {
-        Writes written = reader.write(view.table().definition(), rows).value().writes();
+        Writes written =
+                reader.queries().write(view.table().definition(), rows).value().writes();
 
         transaction.add(new Writes(
                 isNew() ? List.of() : written.preconditions(),

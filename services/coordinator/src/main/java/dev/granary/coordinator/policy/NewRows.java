@@ -37,7 +37,7 @@ public final class NewRows {
         if (execution
                 .binder()
                 .refused(table, rows.definition(), actions)
-                .filter(query -> !seeing.readAll(query).isEmpty())
+                .filter(query -> !seeing.queries().readAll(query).isEmpty())
                 .isPresent()) {
             throw new GranaryException(
                     ErrorCode.POLICY_VIOLATED,

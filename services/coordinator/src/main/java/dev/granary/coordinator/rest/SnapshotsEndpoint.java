@@ -102,6 +102,7 @@ public final class SnapshotsEndpoint {
                 (query, execution) -> JsonObject.of(
                         "splits",
                         execution
+                                .queries()
                                 .planPieces(query)
                                 .map(plan -> tickets.issue(plan, limit, execution, held.expiry()))
                                 .orElse(null)));
@@ -115,8 +116,11 @@ public final class SnapshotsEndpoint {
                     ErrorCode.INVALID_REQUEST, "A query on a snapshot takes no session or idempotency key");
         }
         Statements.Request request = request(exchange);
-        RequestRunner.Step step = session ->
-                statements.query(session, request, held.state(), (query, execution) -> execution.select(query));
+        RequestRunner.Step step = session -> statements.query(
+                session,
+                request,
+                held.state(),
+                (query, execution) -> execution.queries().select(query));
         runner.run(exchange, caller, List.of(step), () -> "", exchange.results(Format.ARROW, false));
     }
 

@@ -46,7 +46,7 @@ public final class TableFunctions {
             return new CursorRows(names, run.widths(), spool::open);
         };
         return scan.cursor()
-                .map(query -> execution.read(query, attempt::apply).value())
+                .map(query -> execution.queries().read(query, attempt::apply).value())
                 .orElseGet(() -> attempt.apply(null));
     }
 }

@@ -114,7 +114,7 @@ public final class Alteration {
         }
         TableDefinition changed =
                 state.snapshot().with(statement.changes()).table(old.id()).definition();
-        return execution.write(changed, rewrite.rows()).value().writes();
+        return execution.queries().write(changed, rewrite.rows()).value().writes();
     }
 
     private void validate(WarehouseState whole, AlterSchema.Validation validation) {

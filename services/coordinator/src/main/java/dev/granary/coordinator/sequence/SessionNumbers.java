@@ -25,7 +25,9 @@ public final class SessionNumbers implements SequenceNumbering.Source {
 
     @Override
     public long count(QueryPlan query) {
-        return ((Datum.Decimal) execution.readAll(query).get(0).get(0)).value().longValueExact();
+        return ((Datum.Decimal) execution.queries().readAll(query).get(0).get(0))
+                .value()
+                .longValueExact();
     }
 
     @Override

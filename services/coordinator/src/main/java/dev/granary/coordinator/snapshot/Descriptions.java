@@ -93,7 +93,8 @@ public final class Descriptions {
         Table table =
                 execution.footprint().restricted() ? null : snapshot.table(name).orElse(null);
         List<Segment> segments = table == null ? List.of() : table.segments();
-        Supplier<PhysicalPlan> plan = Suppliers.memoize(() -> execution.plan(all));
+        Supplier<PhysicalPlan> plan =
+                Suppliers.memoize(() -> execution.queries().plan(all));
         List<SqlType> types = all.types();
         List<DescribedColumn> columns = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {

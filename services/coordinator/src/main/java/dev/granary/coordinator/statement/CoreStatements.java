@@ -15,17 +15,20 @@ public final class CoreStatements {
     private CoreStatements() {}
 
     public static void addTo(Features features) {
-        features.statement(Statement.Select.class, (select, execution) -> execution.select(select.query()));
+        features.statement(
+                Statement.Select.class,
+                (select, execution) -> execution.queries().select(select.query()));
         features.statement(Statement.Insert.class, CoreStatements::insert);
         features.shortcut((table, query, execution) ->
                 query.listedRows(execution.evaluator()).map(ListedValues::new));
         features.statement(Statement.CreateTableAs.class, CoreStatements::createTableAs);
         features.statement(
                 Statement.Explain.class,
-                (explain, execution) -> show(execution.explain(explain.operation(), explain.query()), execution));
+                (explain, execution) ->
+                        show(execution.queries().explain(explain.operation(), explain.query()), execution));
         features.statement(
                 Statement.ExplainAnalyze.class,
-                (explain, execution) -> show(execution.analyze(explain.query()), execution));
+                (explain, execution) -> show(execution.queries().analyze(explain.query()), execution));
         features.statement(Statement.Define.class, (define, execution) -> {
             execution.define(define.changes());
             return Results.NOTHING;
@@ -46,14 +49,14 @@ public final class CoreStatements {
     }
 
     private static StatementResult insert(Statement.Insert insert, Execution execution) {
-        Execution.Read<TableWriter.Written> read = execution.write(insert.table(), insert.rows());
+        Queries.Read<TableWriter.Written> read = execution.queries().write(insert.table(), insert.rows());
         NewRows.insert(insert.table(), read.value().writes(), execution);
         return new Results.Done(read.value().rows(), read.stats());
     }
 
     /** The table is made in the same commit as its rows, so that it is never seen without them. */
     private static StatementResult createTableAs(Statement.CreateTableAs create, Execution execution) {
-        Execution.Read<TableWriter.Written> read = execution.write(create.table(), create.rows());
+        Queries.Read<TableWriter.Written> read = execution.queries().write(create.table(), create.rows());
         Writes rows = read.value().writes();
         List<Change> changes = new ArrayList<>(List.of(new Change.CreateTable(create.table())));
         changes.addAll(rows.changes());
@@ -64,6 +67,6 @@ public final class CoreStatements {
 
     private static StatementResult show(List<String> lines, Execution execution) {
         execution.session().settings(execution.session().settings().withLastPlan(lines));
-        return execution.select(QueryPlan.ofPlanLines(lines));
+        return execution.queries().select(QueryPlan.ofPlanLines(lines));
     }
 }

@@ -11,12 +11,13 @@ import dev.granary.protocol.wire.TableAsOfRequest;
 import dev.granary.sql.plan.PastTables;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Optional;
 
 /**
  * The past of one statement's snapshot. The statement's placement names the segments of every SCN that the catalog
  * still serves, and its pin keeps their files.
  */
-final class Flashback implements PastTables {
+public final class Flashback implements PastTables {
     private final LifecycleClient catalog;
     private final long currentScn;
 
@@ -34,6 +35,21 @@ final class Flashback implements PastTables {
                         "Table %s was created or altered after the point that AS OF names".formatted(table.name())));
         // Old segments, perhaps of other widths, must not push today's out of the flash cache.
         return past.withFlashCache(FlashCachePolicy.BYPASS);
+    }
+
+    /** Empty if it did not exist then, or that is too long ago. */
+    public Optional<Table> find(long tableId, long scn) {
+        try {
+            return catalog.tableAsOf(TableAsOfRequest.newBuilder()
+                    .setTableId(tableId)
+                    .setScn(scn)
+                    .build());
+        } catch (GranaryException failure) {
+            if (failure.code() != ErrorCode.SNAPSHOT_TOO_OLD && failure.code() != ErrorCode.INVALID_SNAPSHOT) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
     }
 
     private TableAsOfRequest.Builder request(Datum point) {

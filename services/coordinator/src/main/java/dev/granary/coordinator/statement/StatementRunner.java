@@ -96,7 +96,7 @@ public final class StatementRunner implements Statements, Loads {
             Session session, Request request, WarehouseState earlier, Features.Handler<QueryPlan> handler) {
         Execution latest = new Execution(parts, session, request);
         try {
-            latest.requireStillAllowed(earlier.snapshot());
+            EarlierRights.requireStillAllowed(latest, earlier.snapshot());
             return latest.against(earlier).run(plans, (statement, execution) -> {
                 if (statement instanceof Statement.Select select) {
                     return handler.run(select.query(), execution);

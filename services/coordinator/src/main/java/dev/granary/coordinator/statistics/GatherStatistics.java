@@ -85,7 +85,9 @@ public final class GatherStatistics {
             QueryPlan query = QueryPlan.ofDistinctCount(table.definition(), column);
             counts.put(
                     column.id(),
-                    ((Datum.Decimal) execution.valuesOf(query).get(0)).value().longValueExact());
+                    ((Datum.Decimal) execution.queries().valuesOf(query).get(0))
+                            .value()
+                            .longValueExact());
         }
         TableStatistics statistics =
                 new TableStatistics(tableId, TableStatistics.stampOf(table), System.currentTimeMillis(), counts);
