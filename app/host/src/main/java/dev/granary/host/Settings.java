@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The {@code granary.*} system properties and environment variables, which are needed before Quarkus starts. */
 public final class Settings {
@@ -40,11 +41,22 @@ public final class Settings {
         return read("granary.cell.count", "a whole number", Integer::valueOf);
     }
 
-    /** By default, a quarter of the data folder's disk or half of its free space, whichever is less. */
+    /** By default, a quarter of the data folder's disk or half of its free space, whichever is less. What is cached counts as free. */
     public long flashCacheBytes() {
         File disk = data().toFile();
         return size("granary.cell.flash-cache-size")
-                .orElseGet(() -> Math.min(disk.getTotalSpace() / 4, disk.getUsableSpace() / 2));
+                .orElseGet(() -> Math.min(disk.getTotalSpace() / 4, (disk.getUsableSpace() + cachedBytes()) / 2));
+    }
+
+    private long cachedBytes() {
+        return filesIn(data().resolve("cells").toFile())
+                .flatMap(cell -> filesIn(new File(cell, "flash-cache")))
+                .mapToLong(File::length)
+                .sum();
+    }
+
+    private static Stream<File> filesIn(File folder) {
+        return Stream.ofNullable(folder.listFiles()).flatMap(Stream::of);
     }
 
     public Optional<Path> files() {

@@ -40,6 +40,15 @@ final class JoinCodes {
         return usable.contains(index) ? index : -1;
     }
 
+    Set<Integer> usable() {
+        return Set.copyOf(usable);
+    }
+
+    /** For dictionaries that are in the file already. */
+    void reopen(Set<Integer> usableCodings) {
+        usable.addAll(usableCodings);
+    }
+
     void create(EngineSession session, Function<TableRead, String> dimensions) {
         for (int coding = 0; coding < arrangement.codings().size(); coding++) {
             create(session, coding, dimensions);

@@ -17,8 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -39,14 +40,15 @@ public final class NativeTable {
     /** Small segments are sorted together up to this many rows, which saves statements. */
     private static final long SORTED_ROWS = 1_000_000;
 
-    private static final AtomicLong CREATED = new AtomicLong();
+    /** Raise it when a file's tables, or the meaning of their columns, change. Files of another format are not used. */
+    private static final int FORMAT = 1;
 
     private static final String POSITION = TableRead.columnName(RowAddress.POSITION.id());
 
     private final Engine engine;
     private final Map<Integer, PhysicalType> types;
-    private final String database = "cache_" + CREATED.incrementAndGet();
-    private final String table = database + ".main.segments";
+    private final String database;
+    private final String table;
     private final Path file;
     private final Arrangement arrangement;
     private final JoinCodes codes;
@@ -55,20 +57,63 @@ public final class NativeTable {
     /** The segment numbers from first to last, both included. */
     public record Range(int first, int last) {}
 
+    /** What {@link #reopen} needs beyond the file, and the arguments that the table was made with. */
+    public record State(int format, String engineVersion, Set<Integer> usableCodings) {}
+
+    /** A name that no table has had, in this process or an earlier one. */
+    public static String newName() {
+        return "cache_" + UUID.randomUUID().toString().replace("-", "");
+    }
+
+    public static Path fileOf(Path folder, String name) {
+        return folder.resolve(name + ".duckdb");
+    }
+
     /** Nothing is created until the first {@link #append}. */
     public NativeTable(
             Engine engine,
             Path folder,
+            String name,
             Map<Integer, PhysicalType> columnTypes,
             Arrangement arrangement,
             boolean encrypted) {
+        this.database = name;
+        this.table = name + ".main.segments";
         this.encrypted = encrypted;
         this.arrangement = arrangement;
         this.codes = new JoinCodes(database, arrangement);
         this.engine = engine;
         this.types = new TreeMap<>(columnTypes);
         this.types.putAll(RowAddress.TYPES);
-        this.file = folder.resolve(database + ".duckdb");
+        this.file = fileOf(folder, name);
+    }
+
+    public String name() {
+        return database;
+    }
+
+    /** Writes every change to the file, which then stays as it is until the next. */
+    public State checkpoint() {
+        try (EngineSession session = engine.session(new Cancellation())) {
+            session.update("CHECKPOINT " + database);
+            return new State(FORMAT, engineVersion(session), codes.usable());
+        }
+    }
+
+    /** Takes up the file of an earlier process, instead of the first {@link #append}. Returns false for one of another format. */
+    public boolean reopen(State state) {
+        try (EngineSession session = engine.session(new Cancellation())) {
+            if (state.format() != FORMAT || !state.engineVersion().equals(engineVersion(session))) {
+                return false;
+            }
+            attach(session);
+            codes.reopen(state.usableCodings());
+            return true;
+        }
+    }
+
+    private static String engineVersion(EngineSession session) {
+        return session.list("SELECT version()", row -> row.getString(1)).get(0);
     }
 
     /**
@@ -227,16 +272,20 @@ public final class NativeTable {
         }
     }
 
-    private void create(EngineSession session) {
-        String columns = types.entrySet().stream()
-                .map(column -> TableRead.columnName(column.getKey()) + " "
-                        + column.getValue().engineName())
-                .collect(Collectors.joining(", "));
+    private void attach(EngineSession session) {
         boolean isClustered = !arrangement.order().isEmpty();
         session.update("ATTACH IF NOT EXISTS " + Sql.path(file) + " AS " + database + " (RECOVERY_MODE no_wal_writes"
                 + (encrypted ? ", " + EngineKeys.ofNewDatabase() : isClustered ? ", STORAGE_VERSION 'v1.2.0'" : "")
                 + (isClustered ? ", ROW_GROUP_SIZE " + CLUSTERED_GROUP_ROWS : "")
                 + ")");
+    }
+
+    private void create(EngineSession session) {
+        String columns = types.entrySet().stream()
+                .map(column -> TableRead.columnName(column.getKey()) + " "
+                        + column.getValue().engineName())
+                .collect(Collectors.joining(", "));
+        attach(session);
         session.update("CREATE TABLE IF NOT EXISTS " + table + " (" + columns + ", segment_number INTEGER"
                 + eachCoding(coding -> ", " + JoinCodes.codeColumn(coding) + " INTEGER") + ")");
     }

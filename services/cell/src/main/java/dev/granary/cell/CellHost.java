@@ -139,6 +139,7 @@ public final class CellHost implements AutoCloseable {
             CellFolder folder = folders.get(i);
             SegmentStore store = new SegmentStore(folder, engine, keys, allocator);
             Loans loans = new Loans(store, peers::fetch, System::nanoTime);
+            cache.restore(loans);
             CellService service = new CellService(new Cell(store, loans, engine, cache), allocator, workers, desk);
             desk.serve(folder.cellId(), service);
             DiskWatch disk = new DiskWatch(folder, workers, System::nanoTime);

@@ -47,7 +47,7 @@ public final class DurableFiles {
                 cause);
     }
 
-    private static void sync(Path path) throws IOException {
+    public static void sync(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
             channel.force(true);
         }

@@ -3,6 +3,7 @@ package dev.granary.cell.cache;
 import dev.granary.cell.segment.Loans;
 import dev.granary.cell.segment.SegmentStore;
 import dev.granary.engine.Engine;
+import dev.granary.engine.NativeTable;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.SegmentFile;
@@ -82,10 +83,14 @@ final class CacheContents {
                 loans,
                 sealed || (wanted != null && wanted.layout.sealed()));
         if (wanted == null) {
-            wanted = new CachedTable(engine, store, read.tableId(), read.columnTypes(), layout, now);
+            wanted = new CachedTable(
+                    engine, store, read.tableId(), read.columnTypes(), layout, NativeTable.newName(), now);
             current.add(wanted);
         } else if (wanted.shouldBecome(layout.arrangement(), now)) {
             wanted = rebuild(wanted, wanted.segmentsNotStale(now), layout, now);
+        } else if (wanted.layout.arrangement().equals(layout.arrangement())) {
+            // Cells change their addresses, and a table may be built again long after its first read.
+            wanted.layout = layout;
         }
         wanted.keep = read.flashCache() == FlashCachePolicy.KEEP;
         wanted.lastRead = now;
@@ -93,6 +98,16 @@ final class CacheContents {
             wanted.request(read.segments());
         }
         return wanted.predecessor == null ? wanted : wanted.predecessor;
+    }
+
+    /** Offers a table from before the last start, which gives way as an idle one does. */
+    void adopt(CachedTable table) {
+        table.lastRead -= IN_USE;
+        current.add(table);
+    }
+
+    long room() {
+        return capacity - bytes();
     }
 
     /** Retires what has been replaced or forgotten, and returns a retired table that nobody reads any more. */
@@ -118,6 +133,10 @@ final class CacheContents {
     /** The tables that are offered to readers, or soon will be. */
     List<CachedTable> tables() {
         return current;
+    }
+
+    List<CachedTable> retired() {
+        return List.copyOf(retired);
     }
 
     void dropped(CachedTable table) {
@@ -185,7 +204,7 @@ final class CacheContents {
         }
     }
 
-    private void retire(CachedTable table) {
+    void retire(CachedTable table) {
         retirePredecessor(table);
         table.waiting.clear();
         if (current.remove(table)) {

@@ -41,6 +41,8 @@ final class CachedTable {
         int misses;
 
         long firstMiss;
+        /** Whether the last read that named it wanted rows or columns that the copy lacks. */
+        boolean wasUnfit;
 
         Entry(SegmentFile segment, int number, long now) {
             this.segment = segment;
@@ -52,7 +54,9 @@ final class CachedTable {
     final SegmentStore store;
     final long tableId;
     final Map<Integer, PhysicalType> types;
-    final Layout layout;
+    /** Only its lenders ever change. */
+    volatile Layout layout;
+
     final NativeTable copy;
     final Removals removals = new Removals();
     /** By id, in the order they are to be added. */
@@ -85,8 +89,8 @@ final class CachedTable {
     private Arrangement wanted = Arrangement.NONE;
 
     private long wantedSince;
-    private long fillNanos;
-    private long parquetBytes;
+    long fillNanos;
+    long parquetBytes;
 
     CachedTable(
             Engine engine,
@@ -94,19 +98,21 @@ final class CachedTable {
             long tableId,
             Map<Integer, PhysicalType> types,
             Layout layout,
+            String name,
             long now) {
         this.layout = layout;
         this.store = store;
         this.tableId = tableId;
         this.types = types;
-        this.copy = new NativeTable(engine, store.folder().flashCache(), types, layout.arrangement(), layout.sealed());
+        this.copy = new NativeTable(
+                engine, store.folder().flashCache(), name, types, layout.arrangement(), layout.sealed());
         this.lastRead = now;
         this.pausedUntil = now;
     }
 
     /** A table for the same rows, with none of them in it. */
     CachedTable emptyTwin(Engine engine, Layout arranged, long now) {
-        CachedTable twin = new CachedTable(engine, store, tableId, types, arranged, now);
+        CachedTable twin = new CachedTable(engine, store, tableId, types, arranged, NativeTable.newName(), now);
         twin.keep = keep;
         twin.expansion = expansion;
         return twin;
@@ -142,7 +148,13 @@ final class CachedTable {
     boolean serves(SegmentFile segment) {
         // A segment that was exchanged out and in again may have lost a column meanwhile.
         Entry entry = entries.get(segment.id());
-        return entry != null && entry.segment.layout().equals(segment.layout()) && removals.serves(segment);
+        if (entry == null) {
+            return false;
+        }
+        entry.wasUnfit = !entry.segment.checksum().equals(segment.checksum())
+                || !entry.segment.layout().equals(segment.layout())
+                || !removals.serves(segment);
+        return !entry.wasUnfit;
     }
 
     int numberOf(String segmentId) {
@@ -184,7 +196,7 @@ final class CachedTable {
     boolean observe(Set<String> needed, Predicate<String> harmless, long now) {
         boolean anyStale = false;
         for (Entry entry : entries.values()) {
-            if (needed.contains(entry.segment.id())) {
+            if (needed.contains(entry.segment.id()) && !entry.wasUnfit) {
                 entry.lastRead = now;
                 entry.misses = 0;
             } else if (harmless.test(entry.segment.id())) {
@@ -195,6 +207,11 @@ final class CachedTable {
             anyStale |= isStale(entry, now);
         }
         return anyStale;
+    }
+
+    /** In the order of their numbers. */
+    List<SegmentFile> segments() {
+        return segments(entry -> true);
     }
 
     List<SegmentFile> segmentsNotStale(long now) {

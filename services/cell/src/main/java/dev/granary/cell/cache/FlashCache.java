@@ -40,10 +40,12 @@ import org.jspecify.annotations.Nullable;
 public final class FlashCache implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(FlashCache.class.getName());
     private static final long IDLE_MILLIS = Duration.ofMinutes(1).toMillis();
+    private static final long SAVE_POLL_MILLIS = 500;
 
     private final Object lock = new Object();
     private final Engine engine;
     private final CacheContents contents;
+    private final SaveSchedule saves;
     private final LongSupplier nanoTime;
     private final Counter codedJoins;
     private final Cancellation closing = new Cancellation();
@@ -57,6 +59,7 @@ public final class FlashCache implements AutoCloseable {
     public FlashCache(Engine engine, long capacity, LongSupplier nanoTime, MeterRegistry meters) {
         this.engine = engine;
         this.contents = new CacheContents(engine, capacity);
+        this.saves = new SaveSchedule(contents);
         this.nanoTime = nanoTime;
         codedJoins = Counter.builder("granary.flash.cache.coded.joins")
                 .description("Joins that used the codes of a join index")
@@ -68,8 +71,21 @@ public final class FlashCache implements AutoCloseable {
                 "pending.segments",
                 "Segments on their way into the flash cache, or whose deleted rows are on their way out",
                 contents::pendingSegments);
+        gauge(
+                meters,
+                "unsaved.tables",
+                "Tables whose latest changes a crash would take from the flash cache",
+                () -> saves.unsaved().size());
         filler.setDaemon(true);
         filler.start();
+    }
+
+    /** Takes up what a cell had cached before its last stop, and deletes what is of no use. It comes before the cell's first read. */
+    public void restore(Loans loans) {
+        synchronized (lock) {
+            long now = nanoTime.getAsLong();
+            SavedTables.restore(engine, loans, contents.room(), now).forEach(table -> saves.restored(table, now));
+        }
     }
 
     /** The disk space that it takes. */
@@ -263,6 +279,7 @@ public final class FlashCache implements AutoCloseable {
         synchronized (lock) {
             while (!closing.isCancelled()) {
                 long now = nanoTime.getAsLong();
+                saves.retireOrphans(now);
                 Optional<CachedTable> unwanted = contents.nextToDrop(now);
                 if (unwanted.isPresent()) {
                     return () -> drop(unwanted.get());
@@ -274,9 +291,13 @@ public final class FlashCache implements AutoCloseable {
                         return () -> remove(table, due);
                     }
                 }
+                Optional<CachedTable> unsaved = saves.nextToSave(now);
+                if (unsaved.isPresent()) {
+                    return () -> save(unsaved.get());
+                }
                 Optional<CachedTable> next = contents.nextToFill();
                 if (next.isEmpty()) {
-                    lock.wait(IDLE_MILLIS);
+                    lock.wait(saves.unsaved().isEmpty() ? IDLE_MILLIS : SAVE_POLL_MILLIS);
                     continue;
                 }
                 CachedTable table = next.get();
@@ -284,6 +305,7 @@ public final class FlashCache implements AutoCloseable {
                 List<SegmentFile> step = table.arriving;
                 int firstNumber = table.segmentCount();
                 if (!step.isEmpty()) {
+                    saves.changed(table);
                     return () -> fill(table, step, firstNumber);
                 }
             }
@@ -320,6 +342,7 @@ public final class FlashCache implements AutoCloseable {
             table.arriving = List.of();
             if (rows == table.liveRows() + rowsOf(step)) {
                 table.added(step, fileBytes, started, now);
+                saves.changed(table);
                 contents.shrinkToCapacity(table, now);
             } else if (rows == table.liveRows()) {
                 contents.pause(table, now);
@@ -334,6 +357,7 @@ public final class FlashCache implements AutoCloseable {
             table.copy.delete(rows, closing);
             synchronized (lock) {
                 table.removals.done();
+                saves.changed(table);
             }
         } catch (RuntimeException failure) {
             if (!closing.isCancelled()) {
@@ -355,13 +379,19 @@ public final class FlashCache implements AutoCloseable {
         }
     }
 
-    private void drop(CachedTable table) {
-        try {
-            table.copy.drop();
-        } catch (RuntimeException failure) {
-            LOG.log(Level.WARNING, "The flash cache could not drop its copy of table " + table.tableId, failure);
-        }
+    private void save(CachedTable table) {
+        SavedTables.save(table);
+        long bytes = table.copy.bytes();
         synchronized (lock) {
+            table.bytes = bytes;
+            saves.saved(table, nanoTime.getAsLong());
+        }
+    }
+
+    private void drop(CachedTable table) {
+        SavedTables.drop(table);
+        synchronized (lock) {
+            saves.dropped(table);
             contents.dropped(table);
         }
     }
@@ -376,7 +406,7 @@ public final class FlashCache implements AutoCloseable {
                 .register(meters);
     }
 
-    /** Stops filling. The files stay until their cell starts again. */
+    /** Stops filling, and saves what has changed for the next start. */
     @Override
     public void close() {
         closing.cancel();
@@ -385,6 +415,10 @@ public final class FlashCache implements AutoCloseable {
         }
         try {
             filler.join();
+            synchronized (lock) {
+                contents.retired().stream().filter(table -> table.readers == 0).forEach(this::drop);
+                saves.unsaved().forEach(this::save);
+            }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -80,6 +80,17 @@ final class Removals {
         doomed.clear();
     }
 
+    /** By segment id, the rows that are gone. */
+    Map<String, DeletionVector> removed() {
+        return Map.copyOf(removed);
+    }
+
+    /** For a copy that lacked these rows when it was opened. */
+    void restore(Map<String, DeletionVector> gone) {
+        doomed.putAll(gone);
+        done();
+    }
+
     /** How many rows are gone. */
     long rows() {
         return rows;

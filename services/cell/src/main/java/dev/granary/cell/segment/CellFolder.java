@@ -66,9 +66,13 @@ public final class CellFolder implements AutoCloseable {
         return Files.isWritable(segments()) && Files.isWritable(drafts());
     }
 
-    /** Empty at start. */
     public Path flashCache() {
         return root.resolve("flash-cache");
+    }
+
+    /** What the files of the flash cache hold, for the next start. */
+    public Path flashCacheManifests() {
+        return root.resolve("flash-cache-manifests");
     }
 
     /** A folder for each segment that has index filters. */
@@ -111,7 +115,8 @@ public final class CellFolder implements AutoCloseable {
         DurableFiles.createFolder(segments());
         DurableFiles.createEmptyFolder(drafts());
         DurableFiles.createEmptyFolder(borrowed());
-        DurableFiles.createEmptyFolder(flashCache());
+        Files.createDirectories(flashCache());
+        Files.createDirectories(flashCacheManifests());
     }
 
     private boolean tryLock() throws IOException {
