@@ -106,6 +106,18 @@ SELECT 1 FROM geo_metres WHERE ST_INTERSECTS(place, SDO_GEOMETRY(1, 2));
 =! SRID_MISMATCH
 SELECT name FROM geo_ports p JOIN geo_metres m ON ST_INTERSECTS(p.place, m.place);
 =! SRID_MISMATCH
+CREATE TABLE geo_degrees AS SELECT LEVEL n, ST_POINT(LEVEL, 2, 4326) place FROM dual CONNECT BY LEVEL <= 30;
+SELECT COUNT(*) FROM geo_degrees d JOIN geo_metres m ON ST_INTERSECTS(d.place, m.place);
+=! SRID_MISMATCH
+SELECT COUNT(*) FROM geo_metres m JOIN geo_degrees d ON ST_DWITHIN(m.place, d.place, 10);
+=! SRID_MISMATCH
+SELECT COUNT(*) FROM geo_degrees a JOIN geo_degrees b ON ST_DWITHIN(a.place, b.place, 120000);
+=> 88
+INSERT INTO geo_degrees VALUES (31, ST_POINT(500000, 4000000));
+SELECT COUNT(*) FROM geo_degrees a JOIN geo_degrees b ON ST_INTERSECTS(a.place, b.place);
+=! SRID_MISMATCH
+SELECT COUNT(*) FROM geo_degrees a JOIN geo_degrees b ON a.n = b.n AND ST_INTERSECTS(a.place, b.place);
+=> 31
 
 CREATE TABLE geo_checked (place SDO_GEOMETRY(4326));
 EXEC DBMS_ERRLOG.CREATE_ERROR_LOG('GEO_CHECKED');

@@ -1,11 +1,13 @@
 package dev.granary.spatial;
 
+import com.fasterxml.jackson.databind.util.LRUMap;
 import dev.granary.model.format.NumberText;
 import dev.granary.model.fragment.FunctionLibrary;
 import dev.granary.model.segment.Box;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,8 @@ public final class SpatialLibrary implements FunctionLibrary {
     private static final Envelope WORLD = new Envelope(-180, 180, -90, 90);
     /** The finest whose codes fit a signed int. */
     private static final int HILBERT_LEVEL = 15;
+
+    private static final LRUMap<Long, Boolean> FIRST_OF_RUN = new LRUMap<>(16, 10_000);
 
     @Override
     public Map<String, Function<Object[], @Nullable Object>> functions() {
@@ -81,13 +85,26 @@ public final class SpatialLibrary implements FunctionLibrary {
         return distance != null && distance <= limit;
     }
 
-    /** Sides 0 to 3 are the least x and y, and the greatest, of what lies within a distance. Last comes any SRID that it must have. */
+    /**
+     * Sides 0 to 3 are the least x and y, and the greatest, of what lies within a distance. Last comes the number of the join's
+     * run, or 0 if the geometry must be geodetic. One whose SRID is not that of the run's first has no bounds, so that it
+     * meets the other side's rows, and their comparison reports the mismatch.
+     */
     private static @Nullable Double bound(Object[] arguments) {
-        if (whole(arguments[3]) == Geometries.WGS_84 && !Geometries.isGeodetic(text(arguments[0]))) {
+        long run = ((BigDecimal) arguments[3]).longValueExact();
+        boolean geodetic = Geometries.isGeodetic(text(arguments[0]));
+        if (run == 0 && !geodetic) {
             throw Geometries.mismatch();
+        } else if (run != 0 && geodetic != firstIsGeodetic(run, geodetic)) {
+            return whole(arguments[1]) < 2 ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
         }
         Box box = Enclosure.around(text(arguments[0]), (Double) arguments[2]);
         return box == null ? null : new double[] {box.minX(), box.minY(), box.maxX(), box.maxY()}[whole(arguments[1])];
+    }
+
+    private static boolean firstIsGeodetic(long run, boolean offered) {
+        Boolean first = FIRST_OF_RUN.get(run);
+        return first != null ? first : Objects.requireNonNullElse(FIRST_OF_RUN.putIfAbsent(run, offered), offered);
     }
 
     private static @Nullable BigDecimal hilbert(Object[] arguments) {

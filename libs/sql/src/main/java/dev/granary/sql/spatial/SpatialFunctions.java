@@ -45,6 +45,9 @@ public final class SpatialFunctions {
     private static final Primitive POINT_TYPE = new Primitive("SDO_POINT_TYPE", call -> {
         throw misplacedPoint();
     });
+    /** The same for all the rows of one run of a fragment, and another for the next. */
+    private static final Primitive RUN = Primitive.of("RUN", "epoch_us(now())", PhysicalType.INT64);
+
     private static final String WITHIN_DISTANCE = "ST_DWITHIN";
     private static final Set<String> PREDICATES = Stream.concat(
                     Stream.of(WITHIN_DISTANCE), Stream.of(Relation.values()).map(Relation::name))
@@ -231,19 +234,16 @@ public final class SpatialFunctions {
         if (geometries.stream().noneMatch(Expressions::isFixed) && Expressions.isFixed(distance)) {
 
             // Ranges in two systems may never overlap, which would hide the mistake.
-            RexNode srid = Expressions.number(geometries.stream()
-                    .map(Types::of)
-                    .mapToInt(Geometries::sridOf)
-                    .max()
-                    .orElseThrow());
+            boolean declared = geometries.stream().map(Types::of).anyMatch(SqlType.GEODETIC::equals);
+            RexNode run = declared ? Expressions.number(0) : Expressions.call(RUN, SqlType.NUMBER);
             conditions.add(Expressions.test(
                     SqlStdOperatorTable.LESS_THAN_OR_EQUAL,
-                    bound(geometries.get(0), 0, NO_DISTANCE, srid),
-                    bound(geometries.get(1), 2, distance, srid)));
+                    bound(geometries.get(0), 0, NO_DISTANCE, run),
+                    bound(geometries.get(1), 2, distance, run)));
             conditions.add(Expressions.test(
                     SqlStdOperatorTable.GREATER_THAN_OR_EQUAL,
-                    bound(geometries.get(0), 2, NO_DISTANCE, srid),
-                    bound(geometries.get(1), 0, distance, srid)));
+                    bound(geometries.get(0), 2, NO_DISTANCE, run),
+                    bound(geometries.get(1), 0, distance, run)));
         }
         conditions.add(call(
                 name,
@@ -252,8 +252,8 @@ public final class SpatialFunctions {
         return Expressions.and(conditions);
     }
 
-    private static RexNode bound(RexNode geometry, int side, RexNode distance, RexNode srid) {
-        return call("BOUND", SqlType.BINARY_DOUBLE, geometry, Expressions.number(side), distance, srid);
+    private static RexNode bound(RexNode geometry, int side, RexNode distance, RexNode run) {
+        return call("BOUND", SqlType.BINARY_DOUBLE, geometry, Expressions.number(side), distance, run);
     }
 
     private static List<RexNode> both(Arguments args) {
