@@ -9,6 +9,7 @@ import dev.granary.client.Result;
 import dev.granary.client.ServerProcess;
 import dev.granary.e2e.Apps;
 import dev.granary.e2e.SharedServers;
+import dev.granary.e2e.sql.Answers;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import java.io.IOException;
@@ -123,6 +124,15 @@ class TableFunctionTest {
             assertFails(admin, "SELECT * FROM TABLE(tf_absent())", ErrorCode.FUNCTION_NOT_INSTALLED, name);
         }
         admin.execute("EXPLAIN PLAN FOR " + call("throw"));
+    }
+
+    @Test
+    void thePlanShowsTheCursor() {
+        admin.execute("CREATE TABLE tf_planned AS SELECT 1 n, 'a' t FROM dual");
+        String query = "SELECT n FROM TABLE(trials('throw', CURSOR(SELECT MAX(n) FROM tf_planned WHERE t = 'a')))";
+        assertThat(String.join("\n", Answers.lines(admin.query("EXPLAIN PLAN FOR " + query))))
+                .containsSubsequence(
+                        "PICKLER FETCH", "TRIALS", "AGGREGATE", "TABLE ACCESS", "TF_PLANNED", "storage: ", "'a'");
     }
 
     @Test

@@ -22,6 +22,11 @@ public final class Supplied extends AbstractRelNode {
             return List.of();
         }
 
+        /** Those of the sources that are run as they stand, which EXPLAIN PLAN shows. */
+        default List<RelNode> queries() {
+            return sources();
+        }
+
         /** The same rows, of which it may leave out any that fail these conditions. The rest are still tested. */
         default Origin testedBy(List<RexNode> conditions) {
             return this;

@@ -91,6 +91,11 @@ public final class ChangeScan implements Supplied.Origin {
     }
 
     @Override
+    public List<RelNode> queries() {
+        return List.of();
+    }
+
+    @Override
     public String operation() {
         return twoWay ? "TABLE CHANGES TWO-WAY" : "TABLE CHANGES ONE-WAY";
     }

@@ -48,6 +48,10 @@ final class PlanTable {
     private static final List<String> HEADINGS =
             List.of("Id", "Operation", "Name", "Runs on", "Rows", "Pstart", "Pstop");
     private static final String COORDINATOR = "coordinator";
+
+    /** In the place of a site, for operations that have been neither pruned nor placed. */
+    private static final String AS_WRITTEN = "";
+
     private static final int MAX_LISTED = 20;
     private static final Map<Class<?>, String> OTHER_OPERATIONS = Map.of(
             Rows.class,
@@ -88,7 +92,7 @@ final class PlanTable {
 
     List<String> describe(String operation, RelNode plan, List<String> generalNotes) {
         addRow(0, operation, "", COORDINATOR, "", "", "");
-        visit(plan, 1, locations == null ? "" : COORDINATOR);
+        visit(plan, 1, locations == null ? AS_WRITTEN : COORDINATOR);
         List<String> lines = TextTable.lines(rows);
         lines.addAll(notes);
         lines.addAll(generalNotes);
@@ -119,6 +123,8 @@ final class PlanTable {
             addScan(scan, depth, site);
         } else if (node instanceof Supplied supplied) {
             addRow(depth, supplied.origin().operation(), supplied.origin().name(), COORDINATOR, "", "", "");
+            // They are planned only when they run.
+            supplied.origin().queries().forEach(source -> visit(source, depth + 1, AS_WRITTEN));
         } else if (!operation.isEmpty()) {
             addRow(depth, operation, "", site, "", "", "");
             if (node instanceof Filter || node instanceof Join) {
@@ -139,7 +145,7 @@ final class PlanTable {
     }
 
     private void addScan(Scan scan, int depth, String site) {
-        if (locations == null) {
+        if (locations == null || site.equals(AS_WRITTEN)) {
             addRow(depth, "TABLE ACCESS STORAGE FULL", scan.table().name().name(), site, "", "", "");
             addConditions("storage", scan.conditions(), scan);
             return;
