@@ -1,5 +1,6 @@
 package dev.granary.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,8 +17,10 @@ import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -70,6 +73,27 @@ class RestTest {
         assertThat(http.sql(request, "Content-Type", "application/json").text())
                 .contains(
                         "\"rows\":[[12345678901234567890.223456789,\"2024-02-29T12:00:00\",\"it's \\\"ż\\\"\",null]]");
+    }
+
+    @Test
+    void aRetryRepeatsOnlyRowsThatTheUserMayStillRead() {
+        http.sql("""
+                CREATE USER retrier IDENTIFIED BY retrier; GRANT CONNECT TO retrier;
+                CREATE TABLE pay AS SELECT 7 n FROM dual; CREATE TABLE reads (n NUMBER);
+                GRANT SELECT ON pay TO retrier; GRANT INSERT ON reads TO retrier""");
+        String basic = "Basic " + Base64.getEncoder().encodeToString("retrier:retrier".getBytes(UTF_8));
+        Supplier<String> rows = () -> http.sql(
+                        "SELECT n FROM admin.pay; INSERT INTO admin.reads VALUES (1)", "Authorization", basic, KEY, "k")
+                .at("/results/0/rows")
+                .toString();
+        assertThat(List.of(rows.get(), rows.get())).containsOnly("[[7]]");
+        http.sql("REVOKE SELECT ON pay FROM retrier");
+        assertThat(rows.get()).isEqualTo("null");
+        http.sql("GRANT SELECT ON pay TO retrier");
+        assertThat(rows.get()).isEqualTo("[[7]]");
+        http.sql("CREATE POLICY none_of_it ON pay USING (n = 0)");
+        assertThat(rows.get()).isEqualTo("null");
+        assertThat(http.sql("SELECT COUNT(*) FROM reads").at("/results/0/rows")).hasToString("[[1]]");
     }
 
     @Test

@@ -33,6 +33,11 @@ public final class RequestRunner {
     interface Step {
         StatementResult start(Session session);
 
+        /** Whether the user may still have the rows that an earlier try kept. */
+        default boolean mayRepeat(Session session) {
+            return false;
+        }
+
         /** A chance to say where in the request an error arose. */
         default GranaryException locate(GranaryException error) {
             return error;
@@ -87,7 +92,8 @@ public final class RequestRunner {
             throws IOException {
         Optional<Outcome> earlier = attempt == null ? Optional.empty() : attempt.earlier(index);
         if (earlier.isPresent() && !earlier.get().changedSettings()) {
-            out.repeatRows(earlier.get().query(), earlier.get().rows());
+            String rows = earlier.get().rows();
+            out.repeatRows(earlier.get().query(), rows != null && step.mayRepeat(session) ? rows : null);
             out.endResult(earlier.get().rowsAffected(), ScanStats.NONE, 0);
             return;
         }

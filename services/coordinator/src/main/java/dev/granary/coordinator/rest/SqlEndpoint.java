@@ -22,6 +22,11 @@ public final class SqlEndpoint {
         }
 
         @Override
+        public boolean mayRepeat(Session session) {
+            return statements.mayRepeat(session, request);
+        }
+
+        @Override
         public GranaryException locate(GranaryException error) {
             return request.text().locate(error);
         }

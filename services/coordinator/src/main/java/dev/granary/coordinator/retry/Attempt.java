@@ -149,15 +149,11 @@ public final class Attempt implements AutoCloseable {
             catalog.commit(new Commit(
                     nextId(), receipt, commit.preconditions(), commit.changes(), commit.locations(), commit.round()));
             requireOwn(receipt);
-            // A commit that was overtaken is sent again.
-            commitFailure = null;
-            // A resumable commit lands after it has been refused.
-            commitFailure = null;
         } catch (GranaryException failure) {
             commitFailure = failure;
             throw failure;
         }
-        // Partition maintenance commits again after a conflict.
+        // A commit may land after a failure: one that was overtaken, a resumable one, or maintenance after a conflict.
         commitFailure = null;
         outcomes.subList(settled, outcomes.size()).clear();
         outcomes.addAll(covered);

@@ -9,7 +9,7 @@ import dev.granary.model.security.Rights;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What a user may still see of an earlier snapshot. */
+/** What a user may still see of an earlier snapshot or result. */
 final class EarlierRights {
     private EarlierRights() {}
 
@@ -26,6 +26,19 @@ final class EarlierRights {
                         "Privileges, policies or views have changed since the snapshot was taken; run the query again");
             }
         });
+    }
+
+    /** Whether the user may run it now, with nothing hidden or masked. Nothing records what an earlier result was limited by. */
+    static boolean seesEverything(Execution latest) {
+        try {
+            latest.check(footprint -> {});
+            return !latest.footprint().restricted();
+        } catch (GranaryException refused) {
+            if (refused.code().fault() != ErrorCode.Fault.USER) {
+                throw refused;
+            }
+            return false;
+        }
     }
 
     private static Object restrictionsOf(Snapshot snapshot) {

@@ -110,6 +110,16 @@ public final class StatementRunner implements Statements, Loads {
     }
 
     @Override
+    public boolean mayRepeat(Session session, Request request) {
+        Execution latest = new Execution(parts, session, request);
+        try {
+            return EarlierRights.seesEverything(latest);
+        } finally {
+            latest.end();
+        }
+    }
+
+    @Override
     public Table target(Session session, String name, Cancellation cancellation) {
         Execution load = new Execution(parts, session, new Request(SqlText.of(name), List.of(), false, cancellation));
         Snapshot snapshot = load.state().snapshot();

@@ -18,4 +18,7 @@ public interface Statements {
 
     /** A statement that fails leaves the transaction as it was. The caller closes the result. */
     StatementResult run(Session session, Request request);
+
+    /** Whether the rows that a query once gave the session's user may be given again. */
+    boolean mayRepeat(Session session, Request request);
 }

@@ -54,6 +54,11 @@ final class FakeStatements implements Statements {
     }
 
     @Override
+    public boolean mayRepeat(Session session, Request request) {
+        return true;
+    }
+
+    @Override
     public StatementResult run(Session session, Request request) {
         String[] words = request.text().sql().split(" ", -1);
         long number = words.length > 1 ? Long.parseLong(words[1]) : 0;
