@@ -97,16 +97,18 @@ class RollingRestartTest {
     void aStoppingCatalogLetsATransactionWithLocksCommit() {
         client.execute("CREATE TABLE locked AS SELECT 1 n FROM dual");
         ServerProcess catalog = RUNNING.get(App.CATALOG);
+        CompletableFuture<Void> restarted = CompletableFuture.completedFuture(null);
         try (GranaryClient session = client.openSession();
                 GranaryClient probe = catalog.client()) {
             session.execute("UPDATE locked SET n = 2");
-            CompletableFuture<Void> stopped = CompletableFuture.runAsync(catalog::close);
+            // A successor follows at once, since ending the session waits for a catalog.
+            restarted = CompletableFuture.runAsync(catalog::close)
+                    .thenRun(() -> launchAtNewAddress(App.CATALOG).awaitReady());
             await(() -> !probe.isReady());
             LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             session.commit();
-            stopped.join();
         } finally {
-            launchAtNewAddress(App.CATALOG).awaitReady();
+            restarted.join();
         }
         assertThat(client.query("SELECT n FROM locked").rows().get(0).get(0)).hasToString("2");
     }

@@ -23,12 +23,22 @@ public final class Answers {
     private Answers() {}
 
     static Result without(String optimization, GranaryClient session, String query) {
-        session.query("ALTER SESSION SET " + optimization + " = FALSE");
+        return without(List.of(optimization), session, query);
+    }
+
+    static Result without(List<String> optimizations, GranaryClient session, String query) {
+        set(optimizations, false, session);
         try {
             return session.query(query);
         } finally {
-            session.query("ALTER SESSION SET " + optimization + " = TRUE");
+            set(optimizations, true, session);
         }
+    }
+
+    private static void set(List<String> optimizations, boolean on, GranaryClient session) {
+        session.execute(optimizations.stream()
+                .map(name -> "ALTER SESSION SET " + name + " = " + on)
+                .collect(Collectors.joining(";")));
     }
 
     public static List<String> lines(Result result) {

@@ -3,6 +3,7 @@ package dev.granary.e2e.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.google.common.collect.Lists;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.Result;
 import dev.granary.client.ServerProcess;
@@ -21,7 +22,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * Runs each file in resources/sql on one cell and on three, and each query again with each optimisation off. Under a statement may stand:
+ * Runs each file in resources/sql on one cell and on three, and each query again: on three with each optimisation off
+ * in turn, on one with all of them off. Under a statement may stand:
  *
  * <pre>
  * =&gt; 1 | text | NULL      a row; their order counts if the query ends with ORDER BY
@@ -138,8 +140,8 @@ class SqlFilesTest {
             }
         }
         if (result.stats().partitionsTotal() > 0) {
-            for (String optimization : Answers.SWITCHES) {
-                checkRows(Answers.without(optimization, session, sql), sql, rows, where + " without " + optimization);
+            for (List<String> off : cells == 1 ? List.of(Answers.SWITCHES) : Lists.partition(Answers.SWITCHES, 1)) {
+                checkRows(Answers.without(off, session, sql), sql, rows, where + " without " + off);
             }
         }
     }
