@@ -288,6 +288,8 @@
         <configuration>
           <!-- Most of these tests wait for servers that live too briefly to repay the optimising compiler, and start a tenth sooner unverified. -->
           <forkCount>${test.forks}</forkCount>
+          <!-- The same on every machine, and the longest classes do not come last. -->
+          <runOrder>reversealphabetical</runOrder>
           <excludes>
             <exclude>**/*$*, ${test.slow}</exclude>
           </excludes>
