@@ -7,6 +7,7 @@ import dev.granary.backup.store.Store;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.codec.ModelCodec;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -135,13 +136,14 @@ public final class Repositories {
                 .orElseThrow(() -> new GranaryException(
                         ErrorCode.BACKUP_NOT_FOUND,
                         "There is no repository at %s: it has no %s".formatted(store.location(), HEADER)));
-        Header header = Repository.decode(store, HEADER, bytes, Header.class);
-        if (header.layout() != LAYOUT) {
+        // The layout is read first and alone, since a later one may have other fields, which are no damage.
+        Map<?, ?> fields = Repository.decode(store, HEADER, bytes, Map.class);
+        if (fields.get("layout") instanceof Integer layout && layout != LAYOUT) {
             throw new GranaryException(
                     ErrorCode.NOT_SUPPORTED,
                     "%s has layout %d, and this Granary reads layout %d; upgrade it"
-                            .formatted(store.location(), header.layout(), LAYOUT));
+                            .formatted(store.location(), layout, LAYOUT));
         }
-        return header;
+        return Repository.decode(store, HEADER, bytes, Header.class);
     }
 }

@@ -65,8 +65,8 @@ record Manifest(
         if (!version.lookingAt()) {
             throw new IllegalArgumentException("is not the manifest of a bundle");
         } else if (Integer.parseInt(version.group(1)) != VERSION) {
-            throw new IllegalArgumentException(
-                    "is of version %s, and this Granary reads version %d".formatted(version.group(1), VERSION));
+            throw new IllegalArgumentException("is of version %s, and this Granary reads version %d; upgrade it"
+                    .formatted(version.group(1), VERSION));
         }
         Matcher head = HEAD.matcher(start);
         ByteString body = head.lookingAt() && bytes.size() >= head.end() + TAIL.size() && bytes.endsWith(TAIL)
@@ -87,7 +87,9 @@ record Manifest(
         } catch (RuntimeException unreadable) {
             boolean newer = GranaryException.from(unreadable).code() == ErrorCode.INVALID_CONFIGURATION;
             throw new IllegalArgumentException(
-                    newer ? "was written by a newer Granary" : "has contents that this Granary cannot read",
+                    newer
+                            ? "was written by a newer Granary; upgrade this one"
+                            : "has contents that this Granary cannot read",
                     unreadable);
         }
     }
