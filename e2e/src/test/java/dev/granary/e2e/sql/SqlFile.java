@@ -23,6 +23,14 @@ record SqlFile(String name, List<Case> cases) {
         }
     }
 
+    static SqlFile read(Path file) throws IOException {
+        List<Case> cases = CASE.matcher(Files.readString(file))
+                .results()
+                .map(found -> new Case(found.group(1), found.group(2)))
+                .toList();
+        return new SqlFile(file.getFileName().toString(), cases);
+    }
+
     static List<SqlFile> all() throws IOException {
         List<SqlFile> all = new ArrayList<>();
         try (Stream<Path> files = Files.list(Path.of("src/test/resources/sql"))) {
@@ -30,11 +38,7 @@ record SqlFile(String name, List<Case> cases) {
             for (Path file : files.filter(path -> path.getFileName().toString().matches("(" + wanted + ")\\.sql"))
                     .sorted()
                     .toList()) {
-                List<Case> cases = CASE.matcher(Files.readString(file))
-                        .results()
-                        .map(found -> new Case(found.group(1), found.group(2)))
-                        .toList();
-                all.add(new SqlFile(file.getFileName().toString(), cases));
+                all.add(read(file));
             }
         }
         return all;

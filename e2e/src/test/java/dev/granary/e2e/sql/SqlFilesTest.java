@@ -39,7 +39,7 @@ class SqlFilesTest {
     private static final Pattern ORDERED = Pattern.compile("ORDER BY[^()]*(\\([^()]*\\)[^()]*)*$");
 
     /** A session for each user that a file has named with CONNECT. */
-    private static final class Connection {
+    static final class Connection {
         private final ServerProcess server;
         private final Map<String, GranaryClient> sessions = new HashMap<>();
         private String user = GranaryClient.ADMIN;
