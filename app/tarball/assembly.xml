@@ -21,6 +21,7 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
         <include>helm/**</include>

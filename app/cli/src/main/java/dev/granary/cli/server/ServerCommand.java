@@ -33,7 +33,10 @@ public final class ServerCommand implements Runnable {
     @Nullable
     Integer flightPort;
 
-    @Option(names = "--cells", paramLabel = "N", description = "The number of storage cells (default: 1).")
+    @Option(
+            names = "--cells",
+            paramLabel = "N",
+            description = "The number of storage cells (default: as before, or 1).")
     @Nullable
     Integer cells;
 
