@@ -1,5 +1,6 @@
 package dev.granary.bench.backup;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.run.Commands;
 import dev.granary.client.App;
 import dev.granary.client.Folders;
@@ -100,14 +101,12 @@ public final class BackupBenchmark {
     }
 
     private ServerProcess start(String name) {
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, work.resolve(name))
-                .backupLocations(work.toString())
-                .setting("granary.backup.archive-to", "")
-                .setting("granary.cell.flash-cache-size", "0")
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
-        return server;
+        return BenchServer.start(
+                new ServerOptions(home, App.SERVER, work.resolve(name))
+                        .backupLocations(work.toString())
+                        .setting("granary.backup.archive-to", "")
+                        .setting("granary.cell.flash-cache-size", "0"),
+                cleanup);
     }
 
     private void create(GranaryClient client) {

@@ -1,13 +1,12 @@
 package dev.granary.bench.cubes;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -86,10 +85,7 @@ public final class CubeBenchmark {
         DuckDbProcess peer = new DuckDbProcess(home, work.resolve("peer.duckdb"));
         cleanup.accept(peer::close);
         duckDb = peer;
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, work.resolve("granary"))
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(BenchServer.in(home, work), cleanup);
         client = server.client();
         granary = new GranaryEngine(client);
         client.execute(SCHEMA);

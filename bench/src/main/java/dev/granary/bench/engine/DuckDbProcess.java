@@ -42,6 +42,10 @@ public final class DuckDbProcess implements Engine, AutoCloseable {
         replies = new ObjectInputStream(process.getInputStream());
     }
 
+    public ProcessHandle handle() {
+        return process.toHandle();
+    }
+
     /** A path as a string literal. */
     public static String literal(Path path) {
         return "'" + path.toString().replace("'", "''") + "'";

@@ -1,12 +1,11 @@
 package dev.granary.bench.feed;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.ServerLibraries;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -57,12 +56,12 @@ public final class FeedBenchmark {
         this.options = options;
         Path brokers = Files.createDirectories(options.work().resolve("brokers"));
         Files.writeString(brokers.resolve("bench.properties"), "bootstrap.servers=" + options.broker());
-        ServerProcess server = ServerProcess.launch(new ServerOptions(
-                        options.home(), App.SERVER, options.work().resolve("granary"))
-                .setting("granary.kafka.brokers", brokers.toAbsolutePath().toString())
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(
+                BenchServer.in(options.home(), options.work())
+                        .setting(
+                                "granary.kafka.brokers",
+                                brokers.toAbsolutePath().toString()),
+                cleanup);
         admin = server.client();
         producer = new ProcessBuilder(
                         Folders.java().toString(),

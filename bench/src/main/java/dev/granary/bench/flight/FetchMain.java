@@ -1,7 +1,10 @@
 package dev.granary.bench.flight;
 
+import dev.granary.bench.engine.RestDownload;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -20,8 +23,9 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
 
-/** The child process of {@link FlightBenchmark}. To each line {@code flight|duckdb time|check SQL} it answers {@code nanos rows digest}. */
+/** The child process of {@link Fetcher}. To each line {@code WAY true|false SQL} it answers {@code nanos rows digest}. */
 final class FetchMain {
     private static final long BATCH_ROWS = 65_536;
 
@@ -52,6 +56,7 @@ final class FetchMain {
 
     public static void main(String[] arguments) throws Exception {
         BufferAllocator allocator = new RootAllocator();
+        String password = System.getenv("GRANARY_PASSWORD");
         Properties streaming = new Properties();
         streaming.setProperty("jdbc_stream_results", "true");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -59,16 +64,24 @@ final class FetchMain {
                 FlightClient flight = FlightClient.builder(
                                 allocator, Location.forGrpcInsecure("127.0.0.1", Integer.parseInt(arguments[1])))
                         .build()) {
-            CallOption token = flight.authenticateBasicToken("admin", System.getenv("GRANARY_PASSWORD"))
-                    .orElseThrow();
+            CallOption token = flight.authenticateBasicToken("admin", password).orElseThrow();
             for (String line = requests.readLine(); line != null; line = requests.readLine()) {
                 String[] request = line.split(" ", 3);
-                Tally tally = new Tally(request[1].equals("check"));
+                Tally tally = new Tally(Boolean.parseBoolean(request[1]));
                 long start = System.nanoTime();
-                if (request[0].equals("flight")) {
-                    fetch(new FlightSqlClient(flight), token, request[2], tally);
-                } else {
-                    export(duckDb, allocator, request[2], tally);
+                switch (Fetcher.Way.valueOf(request[0])) {
+                    case FLIGHT -> fetch(new FlightSqlClient(flight), token, request[2], tally);
+                    case REST ->
+                        read(
+                                new ArrowStreamReader(
+                                        RestDownload.open(
+                                                URI.create(arguments[2]),
+                                                password,
+                                                "application/vnd.apache.arrow.stream",
+                                                request[2]),
+                                        allocator),
+                                tally);
+                    case DUCKDB -> export(duckDb, allocator, request[2], tally);
                 }
                 System.out.println((System.nanoTime() - start) + " " + tally.rows + " " + tally.digest);
             }
@@ -87,10 +100,17 @@ final class FetchMain {
     /** By reflection, since the peer's driver is on no class path of the build. */
     private static void export(Connection duckDb, BufferAllocator allocator, String sql, Tally tally) throws Exception {
         try (Statement statement = duckDb.createStatement();
-                ResultSet result = statement.executeQuery(sql);
-                ArrowReader reader = (ArrowReader) result.getClass()
-                        .getMethod("arrowExportStream", Object.class, long.class)
-                        .invoke(result, allocator, BATCH_ROWS)) {
+                ResultSet result = statement.executeQuery(sql)) {
+            read(
+                    (ArrowReader) result.getClass()
+                            .getMethod("arrowExportStream", Object.class, long.class)
+                            .invoke(result, allocator, BATCH_ROWS),
+                    tally);
+        }
+    }
+
+    private static void read(ArrowReader reader, Tally tally) throws IOException {
+        try (reader) {
             while (reader.loadNextBatch()) {
                 tally.accept(reader.getVectorSchemaRoot());
             }

@@ -1,22 +1,16 @@
 package dev.granary.bench.flight;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.GranaryEngine;
-import dev.granary.bench.engine.ServerLibraries;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
-import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.placement.LoopbackPorts;
-import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,8 +35,7 @@ public final class FlightBenchmark {
             Map.entry("With a decimal, a time and text", "SELECT * FROM sales"));
 
     private final long rows;
-    private final Process fetcher;
-    private final BufferedReader replies;
+    private final Fetcher fetcher;
 
     /**
      * Starts and loads a server.
@@ -59,45 +52,31 @@ public final class FlightBenchmark {
             writer.run("COPY sales TO " + DuckDbProcess.literal(file));
         }
         int port = LoopbackPorts.reserve();
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, work.resolve("granary"))
-                .flightPort(port)
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(BenchServer.in(home, work).flightPort(port), cleanup);
         GranaryClient admin = server.client();
         admin.execute(SCHEMA);
         admin.load("sales", file);
         admin.query("SELECT MAX(id), MAX(shop), MAX(weight), MAX(amount), MAX(sold), MAX(product) FROM sales");
         new GranaryEngine(admin).settle();
-        ProcessBuilder child = new ProcessBuilder(
-                        Folders.java().toString(),
-                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-Darrow.flight.enable_zero_copy_read=false",
-                        "-cp",
-                        classPath(home),
-                        "dev.granary.bench.flight.FetchMain",
-                        database.toString(),
-                        String.valueOf(port))
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
-        child.environment().put(ServerProcess.PASSWORD_VARIABLE, server.password());
-        fetcher = child.start();
-        cleanup.accept(fetcher::destroyForcibly);
-        replies = fetcher.inputReader(StandardCharsets.UTF_8);
+        fetcher = new Fetcher(home, database, server, port);
+        cleanup.accept(fetcher::close);
     }
 
     /** Returns the report, or throws if the two engines' rows ever differ. */
-    public String run(int runs) throws IOException {
+    public String run(int runs) {
         List<List<String>> lines =
                 new ArrayList<>(List.of(List.of("Columns", "Flight SQL, ms", "DuckDB, ms", "Ratio", "Target")));
         for (Map.Entry<String, String> query : QUERIES) {
             List<Long> flight = new ArrayList<>();
             List<Long> duckDb = new ArrayList<>();
-            String expected = fetch("duckdb check", query.getValue()).digest;
-            require(expected, fetch("flight check", query.getValue()).digest, query.getValue());
+            long expected = fetch(Fetcher.Way.DUCKDB, true, query.getValue()).digest();
+            require(
+                    expected
+                            == fetch(Fetcher.Way.FLIGHT, true, query.getValue()).digest(),
+                    query.getValue());
             for (int run = 0; run < WARMUPS + runs; run++) {
-                flight.add(fetch("flight time", query.getValue()).nanos);
-                duckDb.add(fetch("duckdb time", query.getValue()).nanos);
+                flight.add(fetch(Fetcher.Way.FLIGHT, false, query.getValue()).nanos());
+                duckDb.add(fetch(Fetcher.Way.DUCKDB, false, query.getValue()).nanos());
             }
             double ours = Quantiles.median().compute(flight.subList(WARMUPS, flight.size()));
             double theirs = Quantiles.median().compute(duckDb.subList(WARMUPS, duckDb.size()));
@@ -111,28 +90,15 @@ public final class FlightBenchmark {
         return Markdown.table(lines) + "\nThe answers agreed.\n";
     }
 
-    private record Fetched(long nanos, String digest) {}
-
-    private Fetched fetch(String how, String sql) throws IOException {
-        fetcher.getOutputStream().write((how + " " + sql + "\n").getBytes(StandardCharsets.UTF_8));
-        fetcher.getOutputStream().flush();
-        String reply = replies.readLine();
-        if (reply == null) {
-            throw new GranaryException(ErrorCode.UNAVAILABLE, "The process that fetches ended");
-        }
-        String[] parts = reply.split(" ", 3);
-        require(String.valueOf(rows), parts[1], sql);
-        return new Fetched(Long.parseLong(parts[0]), parts[2]);
+    private Fetcher.Fetched fetch(Fetcher.Way way, boolean check, String sql) {
+        Fetcher.Fetched fetched = fetcher.fetch(way, check, sql);
+        require(rows == fetched.rows(), sql);
+        return fetched;
     }
 
-    private static void require(String expected, String actual, String sql) {
-        if (!expected.equals(actual)) {
+    private static void require(boolean same, String sql) {
+        if (!same) {
             throw new GranaryException(ErrorCode.INTERNAL_ERROR, "The answers differ for " + sql);
         }
-    }
-
-    /** The peer's DuckDB comes first, and so hides the server's. */
-    private static String classPath(Path home) {
-        return home.resolve("bench/target/peer/duckdb_jdbc.jar") + File.pathSeparator + ServerLibraries.classPath(home);
     }
 }

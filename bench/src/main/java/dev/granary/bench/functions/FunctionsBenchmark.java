@@ -1,13 +1,12 @@
 package dev.granary.bench.functions;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.MemoryBudget;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -83,12 +82,8 @@ public final class FunctionsBenchmark {
         peer.run("COPY facts TO " + DuckDbProcess.literal(file));
         duckDb = peer;
 
-        ServerProcess server = ServerProcess.launch(
-                new ServerOptions(options.home(), App.SERVER, options.work().resolve("granary"))
-                        .memory(options.memory())
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server =
+                BenchServer.start(BenchServer.in(options.home(), options.work()).memory(options.memory()), cleanup);
         server.client().execute(TABLE + " STORAGE (CELL_FLASH_CACHE KEEP)");
         server.client().load("facts", file);
         granary = new GranaryEngine(server.client());

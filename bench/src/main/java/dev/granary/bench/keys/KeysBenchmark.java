@@ -1,10 +1,9 @@
 package dev.granary.bench.keys;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.GranaryEngine;
-import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.Result;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.client.Stats;
 import dev.granary.model.error.ErrorCode;
@@ -57,11 +56,7 @@ public final class KeysBenchmark {
 
     /** Returns the report, or throws at a wrong answer. */
     public String run() {
-        ServerProcess server = ServerProcess.launch(
-                new ServerOptions(options.home(), App.SERVER, options.work().resolve("granary"))
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(BenchServer.in(options.home(), options.work()), cleanup);
         GranaryClient session = server.client().openSession();
         fill(session);
         report.append(String.format(Locale.ROOT, "%d rows in %d segments%n", rows, options.segments()));

@@ -1,17 +1,16 @@
 package dev.granary.bench.merge;
 
 import dev.granary.bench.answer.Answer;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.tpch.Dialect;
 import dev.granary.bench.tpch.TpchFiles;
 import dev.granary.bench.tpch.TpchSchema;
-import dev.granary.client.App;
 import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.MemoryBudget;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -124,13 +123,8 @@ public final class MergeBenchmark {
     }
 
     private GranaryClient granary(Path scratch, Path csv) {
-        ServerProcess server =
-                ServerProcess.launch(new ServerOptions(options.home(), App.SERVER, scratch.resolve("granary"))
-                        .cells(options.cells())
-                        .memory(options.memory())
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(
+                BenchServer.in(options.home(), scratch).cells(options.cells()).memory(options.memory()), cleanup);
         server.client().execute(TpchSchema.createTable(TABLE));
         server.client().load(TABLE, csv);
         return server.client();

@@ -1,13 +1,12 @@
 package dev.granary.bench.mining;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.functions.FunctionsBenchmark;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.Result;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -99,12 +98,8 @@ public final class MiningBenchmark {
                 new DuckDbProcess(options.home(), options.work().resolve("rows.duckdb"))) {
             generator.run("COPY (" + ROWS.formatted(options.rows()) + ") TO " + DuckDbProcess.literal(file));
         }
-        ServerProcess server = ServerProcess.launch(
-                new ServerOptions(options.home(), App.SERVER, options.work().resolve("granary"))
-                        .memory(options.memory())
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server =
+                BenchServer.start(BenchServer.in(options.home(), options.work()).memory(options.memory()), cleanup);
         server.client().execute(TABLE);
         server.client().load("facts", file);
         granary = new GranaryEngine(server.client());

@@ -1,13 +1,12 @@
 package dev.granary.bench.policies;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -72,10 +71,7 @@ public final class PolicyBenchmark {
         DuckDbProcess writer = new DuckDbProcess(home, work.resolve("rows.duckdb"));
         cleanup.accept(writer::close);
         writer.run("COPY (" + ROWS.formatted(rows) + ") TO " + DuckDbProcess.literal(file));
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, work.resolve("granary"))
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(BenchServer.in(home, work), cleanup);
         admin = server.client();
         String password = UUID.randomUUID().toString();
         admin.execute(SCHEMA.formatted('"' + password + '"'));

@@ -1,10 +1,9 @@
 package dev.granary.bench.run;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.tpch.TpchQuery;
-import dev.granary.client.App;
 import dev.granary.client.Folders;
 import dev.granary.client.MemoryBudget;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -70,13 +69,7 @@ public record BenchmarkOptions(
     }
 
     ServerProcess startServer(Path scratch, Consumer<Runnable> cleanup) {
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, scratch.resolve("granary"))
-                .cells(cells)
-                .memory(memory)
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
-        return server;
+        return BenchServer.start(BenchServer.in(home, scratch).cells(cells).memory(memory), cleanup);
     }
 
     private static void require(boolean condition, String rule) {

@@ -56,7 +56,7 @@ public final class Passes {
         return verdict(referees, failures());
     }
 
-    static String verdict(String referees, List<String> failures) {
+    public static String verdict(String referees, List<String> failures) {
         return failures.isEmpty()
                 ? "Every answer matches " + referees + ".\n"
                 : "FAILED:\n- " + String.join("\n- ", failures) + "\n";

@@ -1,11 +1,10 @@
 package dev.granary.bench.spatial;
 
 import com.google.common.math.Quantiles;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.Result;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -43,10 +42,7 @@ public final class SpatialBenchmark {
         latitudes = new double[(int) rows];
         Path file = work.resolve("visits.csv");
         write(file);
-        ServerProcess server = ServerProcess.launch(new ServerOptions(home, App.SERVER, work.resolve("granary"))
-                .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+        ServerProcess server = BenchServer.start(BenchServer.in(home, work), cleanup);
         client = server.client().openSession();
         client.execute("CREATE TABLE arrived (id NUMBER(10), place SDO_GEOMETRY(4326))");
         long start = System.nanoTime();

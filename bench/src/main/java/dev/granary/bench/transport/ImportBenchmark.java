@@ -1,11 +1,10 @@
 package dev.granary.bench.transport;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.run.Commands;
-import dev.granary.client.App;
 import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.JobsClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -48,14 +47,12 @@ public final class ImportBenchmark {
 
     /** Returns the report, or throws at a wrong answer. */
     public String run() {
-        ServerProcess server = ServerProcess.launch(
-                new ServerOptions(options.home(), App.SERVER, options.work().resolve("granary"))
+        ServerProcess server = BenchServer.start(
+                BenchServer.in(options.home(), options.work())
                         .backupLocations(bundles.toString())
                         // Checking the answers must not start work that goes on beside the next run.
-                        .setting("granary.cell.flash-cache-size", "0")
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
-        server.awaitReady();
+                        .setting("granary.cell.flash-cache-size", "0"),
+                cleanup);
         GranaryClient client = server.client();
         fill(client);
         long bytes = 0;

@@ -1,11 +1,10 @@
 package dev.granary.bench.workload;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.run.Markdown;
-import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.MemoryBudget;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -26,7 +25,6 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** Many users at once: under the default plan, and then under that of {@code examples/workload}. */
 public final class WorkloadBenchmark {
@@ -65,13 +63,9 @@ public final class WorkloadBenchmark {
     /** The cleanup takes the steps that end the run; its caller runs them, however the run ends. */
     public WorkloadBenchmark(Options options, Consumer<Runnable> cleanup) {
         this.options = options;
-        server = ServerProcess.launch(
-                new ServerOptions(options.home(), App.SERVER, options.work().resolve("granary"))
-                        .memory(options.memory())
-                        .setting("quarkus.log.console.level", "WARNING"));
-        cleanup.accept(server::close);
+        server =
+                BenchServer.start(BenchServer.in(options.home(), options.work()).memory(options.memory()), cleanup);
         sales = new Sales(options.millions());
-        server.awaitReady();
         admin = server.client();
     }
 
@@ -103,7 +97,7 @@ public final class WorkloadBenchmark {
         double[] resident = IntStream.range(0, (int) options.crowd().toSeconds())
                 .mapToDouble(second -> {
                     pause(Duration.ofSeconds(1));
-                    return residentMegabytes();
+                    return BenchServer.memory(server, "VmRSS");
                 })
                 .toArray();
         double crowded = crowd.finish();
@@ -279,17 +273,6 @@ public final class WorkloadBenchmark {
     }
 
     /** NaN where there is no /proc. */
-    private double residentMegabytes() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/" + server.pid() + "/status"))) {
-            return lines.filter(line -> line.startsWith("VmRSS:"))
-                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
-                    .findFirst()
-                    .orElse(Double.NaN);
-        } catch (IOException absent) {
-            return Double.NaN;
-        }
-    }
-
     private void note(String measure, String result) {
         report.add(List.of(measure, result, "", ""));
     }

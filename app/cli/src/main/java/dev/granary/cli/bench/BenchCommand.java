@@ -6,6 +6,7 @@ import picocli.CommandLine.Command;
         name = "bench",
         description = "Measure Granary beside other engines, and check its answers.",
         subcommands = {
+            AllCommand.class,
             FunctionsCommand.class,
             FeedCommand.class,
             BackupBenchCommand.class,

@@ -1,5 +1,6 @@
 package dev.granary.cli.bench;
 
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.partitions.PartitionBenchmark;
 import dev.granary.cli.connect.Cleanup;
 import dev.granary.cli.connect.Servers;
@@ -31,12 +32,8 @@ final class PartitionsCommand implements Callable<Integer> {
         PartitionBenchmark.Options options = new PartitionBenchmark.Options(leaves, rows, runs);
         try (Cleanup cleanup = new Cleanup()) {
             Path folder = cleanup.temporaryFolder("granary-bench");
-            ServerProcess server =
-                    ServerProcess.launch(new ServerOptions(Servers.home(), App.SERVER, folder.resolve("data"))
-                            .cells(1)
-                            .setting("quarkus.log.console.level", "WARNING"));
-            cleanup.add(server::close);
-            server.awaitReady();
+            ServerProcess server = BenchServer.start(
+                    new ServerOptions(Servers.home(), App.SERVER, folder.resolve("data")).cells(1), cleanup::add);
             System.out.print(new PartitionBenchmark(server.client(), options, folder, System.err::println).run());
             return 0;
         }
