@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The flash cache of a real server, through clean stops and kill -9. Every answer is compared with that from the segments. */
 class WarmRestartTest {
-    private static final int ROUNDS = Integer.getInteger("granary.crash.rounds", 1);
+    private static final int ROUNDS = Integer.getInteger("granary.restart.rounds", 1);
     private static final String CACHE = "granary_flash_cache_";
     private static final String STAR =
             "SELECT d.region, COUNT(*), SUM(f.amount) FROM facts f, shops d WHERE f.shop = d.id GROUP BY d.region ORDER BY 1";

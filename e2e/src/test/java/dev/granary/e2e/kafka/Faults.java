@@ -89,7 +89,7 @@ final class Faults {
             Sql east = new Sql(pair.client("east"));
             Sql west = new Sql(pair.client("west"));
             east.run(CHAIN.formatted("pair"));
-            for (int round = 0; round < Integer.getInteger("granary.kafka.kills", 1); round++) {
+            for (int round = 0; round < Integer.getInteger("granary.restart.rounds", 1); round++) {
                 awaitFlow(east);
                 pair.server("east").kill();
                 pair.restart("east");
