@@ -3,6 +3,7 @@ package dev.granary.client;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.granary.model.catalog.ObjectName;
+import dev.granary.model.catalog.TableDescription;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.GranaryException;
 import java.time.Duration;
@@ -18,26 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotClient implements AutoCloseable {
     private static final ObjectMapper JSON =
             new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-
-    /** A table or view. The figures are null unless it is a table of which the user sees every value. */
-    public record Table(
-            String schema, String name, @Nullable Long rows, List<Column> columns) {}
-
-    /** A column. A bare NUMBER has the size 0, and the scale that holds all its values. */
-    public record Column(
-            String name,
-            String kind,
-            int size,
-            int scale,
-            boolean comparable,
-            @Nullable Figures figures) {}
-
-    /** The bounds are numbers, or microseconds since 1970. */
-    public record Figures(
-            double nullFraction,
-            long distinct,
-            @Nullable Double min,
-            @Nullable Double max) {}
 
     /** Each of its tickets gives the same rows, though not in the same order. */
     public record Split(List<TicketClient.Ticket> tickets) {}
@@ -66,11 +47,11 @@ public final class SnapshotClient implements AutoCloseable {
     }
 
     /** Finds a name in any case. */
-    public Table describe(String schema, String table) {
+    public TableDescription describe(String schema, String table) {
         HttpUrl.Builder url = path().addPathSegment("columns")
                 .addQueryParameter("schema", schema)
                 .addQueryParameter("table", table);
-        return call(client, client.request(url), Table.class);
+        return call(client, client.request(url), TableDescription.class);
     }
 
     /** Empty for a query that needs the coordinator. The limit holds for each split. */

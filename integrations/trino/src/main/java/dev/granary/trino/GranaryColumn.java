@@ -1,6 +1,6 @@
 package dev.granary.trino;
 
-import dev.granary.client.SnapshotClient;
+import dev.granary.model.catalog.TableDescription;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
@@ -27,7 +27,7 @@ public record GranaryColumn(String name, Type type, boolean comparable) implemen
     private static final int BIGINT_DIGITS = 18;
 
     /** With a type that holds each of its values exactly. */
-    static GranaryColumn of(SnapshotClient.Column column) {
+    static GranaryColumn of(TableDescription.Field column) {
         Type type = switch (column.kind()) {
             case "NUMBER" -> number(column.size(), column.scale());
             case "BINARY_FLOAT" -> RealType.REAL;

@@ -1,6 +1,6 @@
 package dev.granary.trino;
 
-import dev.granary.client.SnapshotClient;
+import dev.granary.model.catalog.TableDescription;
 import io.trino.spi.ErrorType;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -71,7 +71,7 @@ final class GranaryMetadata implements ConnectorMetadata {
             throw new TrinoException(StandardErrorCode.NOT_SUPPORTED, "The granary connector reads no past versions");
         }
         try {
-            SnapshotClient.Table table = describe(session, name);
+            TableDescription table = describe(session, name);
             return new GranaryTable(
                     table.schema(), table.name(), columnsOf(table), TupleDomain.all(), OptionalLong.empty());
         } catch (TrinoException failure) {
@@ -118,14 +118,14 @@ final class GranaryMetadata implements ConnectorMetadata {
 
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
-        SnapshotClient.Table table = describe(session, ((GranaryTable) handle).trinoName());
+        TableDescription table = describe(session, ((GranaryTable) handle).trinoName());
         Long rows = table.rows();
         if (rows == null) {
             return TableStatistics.empty();
         }
         TableStatistics.Builder statistics = TableStatistics.builder().setRowCount(Estimate.of(rows.doubleValue()));
-        for (SnapshotClient.Column column : table.columns()) {
-            SnapshotClient.Figures figures = Objects.requireNonNull(column.figures());
+        for (TableDescription.Field column : table.columns()) {
+            TableDescription.Figures figures = Objects.requireNonNull(column.figures());
             Double min = figures.min();
             Double max = figures.max();
             statistics.setColumnStatistics(
@@ -186,7 +186,7 @@ final class GranaryMetadata implements ConnectorMetadata {
         snapshots.release(session.getQueryId());
     }
 
-    private SnapshotClient.Table describe(ConnectorSession session, SchemaTableName name) {
+    private TableDescription describe(ConnectorSession session, SchemaTableName name) {
         return Errors.translating(() -> snapshots.of(session).describe(name));
     }
 
@@ -196,7 +196,7 @@ final class GranaryMetadata implements ConnectorMetadata {
                 .toList();
     }
 
-    private static List<GranaryColumn> columnsOf(SnapshotClient.Table table) {
+    private static List<GranaryColumn> columnsOf(TableDescription table) {
         List<GranaryColumn> columns =
                 table.columns().stream().map(GranaryColumn::of).toList();
         if (columns.stream()

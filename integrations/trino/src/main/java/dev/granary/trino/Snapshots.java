@@ -1,6 +1,7 @@
 package dev.granary.trino;
 
 import dev.granary.client.SnapshotClient;
+import dev.granary.model.catalog.TableDescription;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -14,8 +15,8 @@ import java.util.concurrent.Executor;
 /** The snapshots of a transaction's queries, one for each, which are taken when first needed. */
 final class Snapshots {
     /** One query's snapshot, and what it has learned of its tables. */
-    record OfQuery(SnapshotClient client, Map<SchemaTableName, SnapshotClient.Table> described) {
-        SnapshotClient.Table describe(SchemaTableName name) {
+    record OfQuery(SnapshotClient client, Map<SchemaTableName, TableDescription> described) {
+        TableDescription describe(SchemaTableName name) {
             return described.computeIfAbsent(
                     name, absent -> client.describe(name.getSchemaName(), name.getTableName()));
         }

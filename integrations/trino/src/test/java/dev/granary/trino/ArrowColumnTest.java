@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import dev.granary.client.SnapshotClient;
+import dev.granary.model.catalog.TableDescription;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.spi.block.Block;
@@ -49,7 +49,8 @@ class ArrowColumnTest {
     }
 
     private static BigDecimal read(BigDecimal sent, int precision, int scale) {
-        GranaryColumn column = GranaryColumn.of(new SnapshotClient.Column("N", "NUMBER", precision, scale, true, null));
+        GranaryColumn column =
+                GranaryColumn.of(new TableDescription.Field("N", "NUMBER", precision, scale, true, null));
         Int128 digits = Int128.valueOf(sent.unscaledValue());
         Slice values = Slices.allocate(Int128.SIZE);
         values.setLong(0, digits.getLow());

@@ -8,6 +8,8 @@ import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.StagedFile;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.catalog.TableDescription;
+import dev.granary.model.catalog.TableDescription.Figures;
 import dev.granary.model.catalog.TableStatistics;
 import dev.granary.model.catalog.View;
 import dev.granary.model.error.ErrorCode;
@@ -34,31 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells another engine of tables and views: their names, types and statistics. */
 public final class Descriptions {
-    /** The figures are null unless it is a table of which the reader sees every value. */
-    public record Described(
-            String schema, String name, @Nullable Long rows, List<DescribedColumn> columns) {}
-
-    /**
-     * A column's type.
-     *
-     * @param scale for a bare NUMBER, the one that holds all its values in the snapshot
-     * @param comparable whether a condition can compare the values, as they are sent, with literals
-     */
-    public record DescribedColumn(
-            String name,
-            SqlType.Kind kind,
-            int size,
-            int scale,
-            boolean comparable,
-            @Nullable Figures figures) {}
-
-    /** The bounds are numbers, or microseconds since 1970. */
-    public record Figures(
-            double nullFraction,
-            long distinct,
-            @Nullable Double min,
-            @Nullable Double max) {}
-
     private Descriptions() {}
 
     /** The tables and views that a user may read. */
@@ -88,7 +65,7 @@ public final class Descriptions {
     }
 
     /** Describes a name by the query for all of it. */
-    public static Described of(ObjectName name, QueryPlan all, Execution execution) {
+    public static TableDescription of(ObjectName name, QueryPlan all, Execution execution) {
         Snapshot snapshot = execution.state().snapshot();
         Table table =
                 execution.footprint().restricted() ? null : snapshot.table(name).orElse(null);
@@ -96,14 +73,14 @@ public final class Descriptions {
         Supplier<PhysicalPlan> plan =
                 Suppliers.memoize(() -> execution.queries().plan(all));
         List<SqlType> types = all.types();
-        List<DescribedColumn> columns = new ArrayList<>();
+        List<TableDescription.Field> columns = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             SqlType type = types.get(i);
             int columnId =
                     table == null ? 0 : table.definition().columns().get(i).id();
-            columns.add(new DescribedColumn(
+            columns.add(new TableDescription.Field(
                     all.names().get(i),
-                    type.kind(),
+                    type.kind().name(),
                     type.size(),
                     type.isBareNumber() ? plan.get().resultType(i).scale() : type.scale(),
                     !type.isLob() && !type.isBinary() && !all.isPrinted(i),
@@ -111,7 +88,7 @@ public final class Descriptions {
                             ? null
                             : figures(segments, columnId, TableStatistics.distinctValues(snapshot, table, columnId))));
         }
-        return new Described(
+        return new TableDescription(
                 name.schema(),
                 name.name(),
                 table == null
