@@ -3,8 +3,8 @@ grammar OracleSql;
 options { caseInsensitive = true; }
 
 // Each feature's grammar has its own keywords, and a rule that lists those which may still be names.
-import Spatial, Routines, Tables, Partitions, Procedures, Tablespaces, Links, Dictionary, External, Dml, Schema, Queries, Functions, Views,
-    Security, Encryption, Workload, Mining, Cubes, Kafka, Tokens;
+import Cubes, Dictionary, Dml, Encryption, External, Functions, Kafka, Links, Mining, Partitions, Procedures, Queries,
+    Routines, Schema, Security, Spatial, Tables, Tablespaces, Views, Workload, Tokens;
 
 singleStatement : statement EOF ;
 singleQuery : query EOF ;
@@ -164,20 +164,17 @@ identifier : aliasName | EXCEPT | FULL | INNER | LEFT | NATURAL | OUTER | RIGHT 
 // Without the words that may follow a table, so that LEFT JOIN is never a table called LEFT and an inner join.
 aliasName : IDENTIFIER | QUOTED_IDENTIFIER | nonReserved ;
 nonReserved
-    : ADVANCED | APPLY | ARCHIVE | BASIC | BOTH | BYTE | CASCADE | CAST | CELL_FLASH_CACHE | CHARACTER | COMMIT
-    | CONSTRAINT | CONSTRAINTS | CUBE | CURRENT | DAY | DOUBLE | ENABLE | END | ESCAPE | EXPLAIN | EXTRACT | FETCH
-    | FIRST | FOLLOWING | FOREIGN | GROUPING | HASH | HIGH | HOUR | IF | IGNORE | INITRANS | INTERVAL | KEEP | KEY
-    | LAST | LATERAL | LEADING | LESS | LIST | LOCAL | LOGGING | LOW | MAXVALUE | MINUTE | MONTH | NAN | NEXT
-    | NOLOGGING | NONE | NOPARALLEL | NULLS | OFFSET | OLTP | ONLY | OVER | PARALLEL | PARTITION | PARTITIONS
-    | PCTUSED | PERCENT | PLAN | PRECEDING | PRECISION | PRIMARY | PURGE | QUERY | RANGE | READ | REFERENCES
-    | REPLACE | RESPECT | REUSE | ROLLBACK | ROLLUP | SECOND | SESSION | SETS | SOME | STATEMENT_ID | STORAGE
-    | STORE | THAN | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK
-    | YEAR | ZONE | OF | SCN | ANALYZE
-    | cubeWord
-    | miningWord
-    | spatialWord | routineWord | partitionWord | procedureWord | schemaWord | dmlWord | queryWord | functionWord
-    | tablespaceWord | linkWord | dictionaryWord | externalWord | viewWord | securityWord | encryptionWord
-    | workloadWord | kafkaWord
+    : ADVANCED | ANALYZE | APPLY | ARCHIVE | BASIC | BOTH | BYTE | CASCADE | CAST | CELL_FLASH_CACHE | CHARACTER
+    | COMMIT | CONSTRAINT | CONSTRAINTS | CUBE | CURRENT | DAY | DOUBLE | ENABLE | END | ESCAPE | EXPLAIN | EXTRACT
+    | FETCH | FIRST | FOLLOWING | FOREIGN | GROUPING | HASH | HIGH | HOUR | IF | IGNORE | INITRANS | INTERVAL | KEEP
+    | KEY | LAST | LATERAL | LEADING | LESS | LIST | LOCAL | LOGGING | LOW | MAXVALUE | MINUTE | MONTH | NAN | NEXT
+    | NOLOGGING | NONE | NOPARALLEL | NULLS | OF | OFFSET | OLTP | ONLY | OVER | PARALLEL | PARTITION | PARTITIONS
+    | PCTUSED | PERCENT | PLAN | PRECEDING | PRECISION | PRIMARY | PURGE | QUERY | RANGE | READ | REFERENCES | REPLACE
+    | RESPECT | REUSE | ROLLBACK | ROLLUP | SCN | SECOND | SESSION | SETS | SOME | STATEMENT_ID | STORAGE | STORE | THAN
+    | TIES | TIME | TIMESTAMP | TRAILING | TRIM | TRUNCATE | UNBOUNDED | VARYING | WITHIN | WORK | YEAR | ZONE
+    | cubeWord | dictionaryWord | dmlWord | encryptionWord | externalWord | functionWord | kafkaWord | linkWord
+    | miningWord | partitionWord | procedureWord | queryWord | routineWord | schemaWord | securityWord | spatialWord
+    | tablespaceWord | viewWord | workloadWord
     ;
 
 ADVANCED : 'ADVANCED'; ALL : 'ALL'; ALTER : 'ALTER'; AND : 'AND'; ANY : 'ANY'; APPLY : 'APPLY'; ARCHIVE : 'ARCHIVE';
