@@ -15,11 +15,9 @@ import dev.granary.coordinator.auth.SecuritySettings;
 import dev.granary.coordinator.auth.UserStatements;
 import dev.granary.coordinator.capture.ChangeRows;
 import dev.granary.coordinator.compact.Compactor;
-import dev.granary.coordinator.compact.Rewriter;
 import dev.granary.coordinator.cube.CubeStatements;
 import dev.granary.coordinator.dml.DmlStatements;
 import dev.granary.coordinator.encryption.KeyStatements;
-import dev.granary.coordinator.encryption.SetAsideFiles;
 import dev.granary.coordinator.encryption.WarehouseKeys;
 import dev.granary.coordinator.external.AllowedFolders;
 import dev.granary.coordinator.external.ExternalTables;
@@ -28,8 +26,6 @@ import dev.granary.coordinator.flight.FlightSqlServer;
 import dev.granary.coordinator.kafka.Brokers;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.ParquetPreview;
-import dev.granary.coordinator.load.WritePath;
-import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.mining.MiningStatements;
 import dev.granary.coordinator.mview.BackgroundRefresh;
 import dev.granary.coordinator.mview.CommitChannel;
@@ -37,9 +33,6 @@ import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.partition.PartitionStatements;
 import dev.granary.coordinator.pipe.Pipes;
 import dev.granary.coordinator.policy.PolicyProcedures;
-import dev.granary.coordinator.query.StageRunner;
-import dev.granary.coordinator.replica.ReadRouter;
-import dev.granary.coordinator.replica.Resumer;
 import dev.granary.coordinator.rest.ApiTokensEndpoint;
 import dev.granary.coordinator.rest.GuardEndpoint;
 import dev.granary.coordinator.rest.JobsEndpoint;
@@ -70,8 +63,6 @@ import dev.granary.coordinator.statistics.GatherStatistics;
 import dev.granary.coordinator.system.SystemViewSource;
 import dev.granary.coordinator.transport.CommitChecker;
 import dev.granary.coordinator.workload.ResourceManager;
-import dev.granary.engine.Engine;
-import dev.granary.engine.EngineSettings;
 import dev.granary.model.catalog.ObjectName;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -79,10 +70,8 @@ import dev.granary.model.security.BuiltIn;
 import dev.granary.protocol.audit.AuditClient;
 import dev.granary.protocol.catalog.Catalog;
 import dev.granary.protocol.catalog.StorageClient;
-import dev.granary.protocol.cell.CellClient;
 import dev.granary.protocol.cell.DeskClient;
 import dev.granary.protocol.cell.IndexClient;
-import dev.granary.protocol.cell.SegmentFiles;
 import dev.granary.protocol.cell.WorkClient;
 import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
@@ -99,7 +88,6 @@ import io.vertx.ext.web.Router;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -119,9 +107,7 @@ public final class Coordinator implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
 
     private final Catalog catalog;
-    private final CellClient cells;
-    private final Engine engine;
-    private final WritePath writePath;
+    private final Machinery machinery;
     private final Sessions sessions;
     private final StatementRunner statements;
     private final Compactor compactor;
@@ -129,7 +115,6 @@ public final class Coordinator implements AutoCloseable {
     private final Pipes pipes;
     private final Sequences sequences;
     private final StagingArea stagingArea;
-    private final SetAsideFiles setAside;
     private final RestApi api;
     private final SnapshotsEndpoint snapshots;
     private final FlightSqlServer.Parts flightParts;
@@ -167,78 +152,44 @@ public final class Coordinator implements AutoCloseable {
         adminEstablished =
                 CompletableFuture.runAsync(() -> establish(admin, password, security.unprotect()), background);
 
-        Path folder = settings.data().resolve("coordinator");
-        WarehouseKeys keys = new WarehouseKeys(catalog, security.keyFile());
+        machinery = new Machinery(settings, catalog, channels, allocator);
+        WarehouseKeys keys = machinery.keys;
         if (keys.hasMasterKey()) {
             background.scheduleWithFixedDelay(keys::checkFile, 5, 60, TimeUnit.SECONDS);
         }
-        boolean encrypts = keys.hasMasterKey();
-        Path loads = folder.resolve("loads");
-        int threads = Runtime.getRuntime().availableProcessors();
-        cells = new CellClient(channels, allocator, settings.restartWait());
-        engine = new Engine(
-                new EngineSettings(settings.engineBytes(), threads, folder.resolve("spill"), List.of(loads), encrypts),
-                allocator);
-        writePath = new WritePath(catalog, cells, engine, allocator, loads, keys);
-        StageRunner stages =
-                new StageRunner(cells, engine, allocator, new TempFolder(folder.resolve("broadcasts"), encrypts));
-        ReadRouter router = new ReadRouter(
-                cells.replicas(), new Resumer(engine, allocator, new TempFolder(folder.resolve("results"), encrypts)));
-        setAside = new SetAsideFiles(
-                new SegmentFiles(cells.replicas()), writePath.staging().tempFolder(), engine, security.keyFile());
         cellWork = new WorkClient(channels);
-        CoreStatements.addTo(features);
-        KeyStatements.addTo(features, keys);
-        Rewriter rewriter = new Rewriter(stages, writePath, router);
-        PartitionStatements.addTo(features, rewriter, writePath.staging().intervals());
-        GatherStatistics.addTo(features);
-        MiningStatements.addTo(features, catalog);
-        new MaterializedViews().addTo(features);
-        CubeStatements.addTo(features);
         sequences = new Sequences(catalog);
-        SchemaStatements.addTo(features, sequences, new IndexFilters(new IndexClient(channels), cells.replicas()));
-        DmlStatements.addTo(features, allocator, new TempFolder(folder.resolve("changes"), encrypts));
-        Links.addTo(features);
-        UserStatements.addTo(features, passwords);
-        PolicyProcedures.addTo(features);
+        addStatements(passwords, channels, allocator);
         AuditRows.addTo(features, audit, auditClient);
         Links links = new Links(
-                settings.data().resolve("links.properties"),
-                security.linkHosts(),
-                keys,
-                new TempFolder(folder.resolve("links"), encrypts));
+                settings.data().resolve("links.properties"), security.linkHosts(), keys, machinery.tempFolder("links"));
         Sessions.Limits limits = new Sessions.Limits(settings.maxSessions(), settings.sessionIdleTimeout(), BUSY_WAIT);
         FileLease lease = new FileLease(lifecycle::renew, System::nanoTime);
         background.execute(lease::keepRenewed);
-        sessions = new Sessions(catalog, cells, lease::pin, limits, System::nanoTime);
-        resources = new ResourceManager(sessions, workload, engine);
+        sessions = new Sessions(catalog, machinery.cells, lease::pin, limits, System::nanoTime);
+        resources = new ResourceManager(sessions, workload, machinery.engine);
         resources.addTo(features);
-        statements = new StatementRunner(stages, writePath, router, lifecycle, features, links, audit, resources);
+        statements = new StatementRunner(
+                machinery.stages, machinery.writePath, machinery.router, lifecycle, features, links, audit, resources);
         background.execute(() -> warmUp(statements));
 
         background.scheduleWithFixedDelay(sessions::expireIdle, 1, 1, TimeUnit.SECONDS);
         refresh = new BackgroundRefresh(features.views(), catalog, sessions, statements);
-        new ChangeRows(lifecycle, new TempFolder(folder.resolve("history"), encrypts), allocator).addTo(features);
+        new ChangeRows(lifecycle, machinery.tempFolder("history"), allocator).addTo(features);
         Brokers brokers = new Brokers(
                 Objects.requireNonNullElse(settings.brokers(), settings.data().resolve("kafka")));
         pipes = new Pipes(new Pipes.Parts(catalog, lifecycle, sessions, statements, brokers), resources);
         pipes.addTo(features);
-        compactor = new Compactor(new Transaction(catalog, cells, lease::pin), rewriter::rewrite, meters);
+        compactor = new Compactor(
+                new Transaction(catalog, machinery.cells, lease::pin), machinery.rewriter::rewrite, meters);
         background.scheduleWithFixedDelay(compactor::settle, 0, 1, TimeUnit.SECONDS);
-        background.scheduleWithFixedDelay(new StandbyWarmer(catalog, cells), 1, 1, TimeUnit.SECONDS);
+        background.scheduleWithFixedDelay(new StandbyWarmer(catalog, machinery.cells), 1, 1, TimeUnit.SECONDS);
         Gauge.builder("granary.sessions.open", sessions::openCount)
                 .description("Sessions that span requests")
                 .register(meters);
 
-        stagingArea = new StagingArea(sessions, statements, writePath, settings.maxStagedBytes());
-        AllowedFolders allowed = new AllowedFolders(settings.files(), settings.data());
-        Path functions =
-                Objects.requireNonNullElse(security.functions(), settings.data().resolve("functions"));
-        new TableFunctions(
-                        new InstalledJars(allowed.requireOutOfReach(functions)),
-                        new TempFolder(folder.resolve("functions"), encrypts))
-                .addTo(features);
-        new ExternalTables(allowed, stagingArea, writePath.staging(), engine).addTo(features);
+        stagingArea = new StagingArea(sessions, statements, machinery.writePath, settings.maxStagedBytes());
+        addFileReaders(settings);
 
         served = new RestartWait(settings.restartWait());
         if (!settings.restartWait().isZero()) {
@@ -253,7 +204,7 @@ public final class Coordinator implements AutoCloseable {
                 .register(meters);
         snapshots = new SnapshotsEndpoint(
                 held,
-                new TicketIssuer(cells.replicas(), new DeskClient(channels)),
+                new TicketIssuer(machinery.cells.replicas(), new DeskClient(channels)),
                 sessions,
                 statements,
                 runner,
@@ -266,14 +217,42 @@ public final class Coordinator implements AutoCloseable {
                 audit::record,
                 System::nanoTime,
                 InstantSource.system());
-        flightParts = new FlightSqlServer.Parts(authenticator, sessions, statements, writePath, metrics, allocator);
+        flightParts =
+                new FlightSqlServer.Parts(authenticator, sessions, statements, machinery.writePath, metrics, allocator);
         api = new RestApi(
                 authenticator,
                 sessions,
                 new SqlEndpoint(statements, runner),
-                new LoadEndpoint(writePath, statements, runner, metrics),
+                new LoadEndpoint(machinery.writePath, statements, runner, metrics),
                 audit::record,
                 adminEstablished::isDone);
+    }
+
+    /** Those that need no session of their own. */
+    private void addStatements(Passwords passwords, Channels channels, BufferAllocator allocator) {
+        CoreStatements.addTo(features);
+        KeyStatements.addTo(features, machinery.keys);
+        PartitionStatements.addTo(
+                features, machinery.rewriter, machinery.writePath.staging().intervals());
+        GatherStatistics.addTo(features);
+        MiningStatements.addTo(features, catalog);
+        new MaterializedViews().addTo(features);
+        CubeStatements.addTo(features);
+        SchemaStatements.addTo(
+                features, sequences, new IndexFilters(new IndexClient(channels), machinery.cells.replicas()));
+        DmlStatements.addTo(features, allocator, machinery.tempFolder("changes"));
+        Links.addTo(features);
+        UserStatements.addTo(features, passwords);
+        PolicyProcedures.addTo(features);
+    }
+
+    private void addFileReaders(CoordinatorSettings settings) {
+        AllowedFolders allowed = new AllowedFolders(settings.files(), settings.data());
+        Path functions = Objects.requireNonNullElse(
+                settings.security().functions(), settings.data().resolve("functions"));
+        new TableFunctions(new InstalledJars(allowed.requireOutOfReach(functions)), machinery.tempFolder("functions"))
+                .addTo(features);
+        new ExternalTables(allowed, stagingArea, machinery.writePath.staging(), machinery.engine).addTo(features);
     }
 
     /** Adds the REST API to the router, and returns once users can log in, which needs the catalog. */
@@ -286,10 +265,10 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router, snapshots);
         api.mount(
                 router,
-                new PreviewEndpoint(
-                        new ParquetPreview(engine, writePath.staging().tempFolder())));
+                new PreviewEndpoint(new ParquetPreview(
+                        machinery.engine, machinery.writePath.staging().tempFolder())));
         api.mount(router, new StorageEndpoint(storage));
-        api.mount(router, new GuardEndpoint(guard, catalog, setAside));
+        api.mount(router, new GuardEndpoint(guard, catalog, machinery.setAside));
         api.mount(router, new JobsEndpoint(jobs));
         CommitChecker checker = new CommitChecker(jobs, catalog, sessions, statements);
         background.scheduleWithFixedDelay(checker::poll, 0, 500, TimeUnit.MILLISECONDS);
@@ -311,8 +290,10 @@ public final class Coordinator implements AutoCloseable {
     /** With cells down, every query that can do without them still runs. */
     private boolean probe() {
         try {
-            boolean up =
-                    cells.replicas().isAnyUp(catalog.evenIfClosed().placement().roster());
+            boolean up = machinery
+                    .cells
+                    .replicas()
+                    .isAnyUp(catalog.evenIfClosed().placement().roster());
             if (up) {
                 served.answered();
             }
@@ -334,13 +315,13 @@ public final class Coordinator implements AutoCloseable {
         resources.close();
         audit.close();
         sequences.close();
-        writePath.close();
+        machinery.writePath.close();
         // The warm-up may still be using the engine.
         if (!Uninterruptibles.awaitTerminationUninterruptibly(background, BUSY_WAIT)) {
             LOG.debug("Stopping without waiting for background work");
         }
-        engine.close();
-        cells.close();
+        machinery.engine.close();
+        machinery.cells.close();
     }
 
     /** Services start in any order, and another coordinator may create the user at the same moment. */
