@@ -58,4 +58,9 @@ public record Encryption(String algorithm) {
                         .filter(found -> found.encryption() != null)
                         .isPresent();
     }
+
+    /** Whether rows that are encrypted in one table could be stored in the clear in another. */
+    public static boolean wouldExpose(Snapshot snapshot, TableDefinition from, TableDefinition to) {
+        return coversAny(snapshot, from) && !coversAll(snapshot, to);
+    }
 }

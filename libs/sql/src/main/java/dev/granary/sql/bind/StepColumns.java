@@ -123,7 +123,7 @@ final class StepColumns {
             }
         }
         Snapshot snapshot = binding.environment.snapshot();
-        if (Encryption.coversAny(snapshot, target.table()) && !Encryption.coversAll(snapshot, table)) {
+        if (Encryption.wouldExpose(snapshot, target.table(), table)) {
             throw Syntax.error(
                     clause,
                     ErrorCode.ENCRYPTION_MISMATCH,

@@ -45,7 +45,7 @@ public enum ErrorColumn {
                                 .formatted(errors.name(), column));
             }
         }
-        if (Encryption.coversAny(snapshot, target) && !Encryption.coversAll(snapshot, errors)) {
+        if (Encryption.wouldExpose(snapshot, target, errors)) {
             throw new GranaryException(
                     ErrorCode.ENCRYPTION_MISMATCH,
                     "%s is encrypted, so the error table %s must be too; ENCRYPT a column of that"

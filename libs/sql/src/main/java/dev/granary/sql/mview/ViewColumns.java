@@ -71,11 +71,6 @@ final class ViewColumns {
         return express(value, false);
     }
 
-    /** Whether the query has tables or conditions that the view lacks. */
-    boolean narrows() {
-        return !conditions.isEmpty() || !joined.isEmpty();
-    }
-
     /** What {@link #express} has written its expressions over, given the view's rows. */
     RelNode rows(RelNode view) {
         return new FlatQuery(concat(List.of(view), joined), conditions, List.of()).rows();

@@ -36,10 +36,6 @@ public final class Script {
     }
 
     /** Whether the text ends where a statement does, so that a shell can run it rather than ask for another line. */
-    public static boolean isComplete(String script) {
-        return isComplete(script, NO_COMMANDS);
-    }
-
     public static boolean isComplete(String script, Pattern commands) {
         return scan(script, commands, new ArrayList<>());
     }

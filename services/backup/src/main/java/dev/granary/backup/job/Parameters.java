@@ -7,10 +7,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -49,17 +47,6 @@ public final class Parameters {
                         .map(value -> textOf(name, value))
                         .toList()
                 : optionalText(name).stream().toList();
-    }
-
-    /** An object whose values are strings; empty if it is absent. */
-    public Map<String, String> pairs(String name) {
-        asked.add(name);
-        if (given.hasNonNull(name) && !given.get(name).isObject()) {
-            throw invalid(name + " must be an object");
-        }
-        Map<String, String> pairs = new LinkedHashMap<>();
-        given.path(name).forEachEntry((key, value) -> pairs.put(key, textOf(name + "." + key, value)));
-        return pairs;
     }
 
     /** A whole number that is not negative. */

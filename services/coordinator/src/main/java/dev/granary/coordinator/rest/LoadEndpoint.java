@@ -7,8 +7,8 @@ import dev.granary.coordinator.auth.Caller;
 import dev.granary.coordinator.load.FileLoader;
 import dev.granary.coordinator.load.LoadOptions;
 import dev.granary.coordinator.statement.Loads;
+import dev.granary.coordinator.statement.Results;
 import dev.granary.coordinator.statement.ScanStats;
-import dev.granary.coordinator.statement.StatementResult;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import io.vertx.core.json.JsonArray;
@@ -21,32 +21,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** {@code POST /v1/tables/{table}/load}. */
 public final class LoadEndpoint {
-    private record Loaded(long rowsAffected, List<String> notes) implements StatementResult {
-        @Override
-        public List<ResultColumn> columns() {
-            return List.of();
-        }
-
-        @Override
-        public Optional<ArrowReader> rows() {
-            return Optional.empty();
-        }
-
-        @Override
-        public ScanStats stats() {
-            return ScanStats.NONE;
-        }
-
-        @Override
-        public void close() {}
-    }
-
     private final FileLoader loader;
     private final Loads loads;
     private final RequestRunner runner;
@@ -85,7 +63,7 @@ public final class LoadEndpoint {
                             defaults,
                             exchange.cancellation()));
             metrics.loaded(rows);
-            return new Loaded(rows, notes);
+            return new Results.Done(rows, ScanStats.NONE, notes);
         };
         runner.run(
                 exchange,
