@@ -64,6 +64,7 @@ public final class Main {
             commands.values().forEach(root::addSubcommand);
             // It is added here because it needs all the others.
             root.addSubcommand(CompletionCommand.class);
+            root.addSubcommand(CommandLine.HelpCommand.class);
         }
         root.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
@@ -102,6 +103,12 @@ public final class Main {
     private static int reportUsage(ParameterException wrong) {
         String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
         String message = String.valueOf(wrong.getMessage()).replaceFirst("^Error: ", "");
+        if (wrong instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && !wrong.getCommandLine().getSubcommands().isEmpty()) {
+            message = "There is no command '%s'"
+                    .formatted(unmatched.getUnmatched().get(0));
+        }
         System.err.println(Text.printable("granary: %s (see %s --help)".formatted(message, command)));
         return CommandLine.ExitCode.USAGE;
     }

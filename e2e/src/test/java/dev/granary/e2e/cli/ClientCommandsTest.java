@@ -211,12 +211,20 @@ class ClientCommandsTest {
     }
 
     @Test
+    void helpIsACommandToo() throws IOException {
+        assertThat(cli.run("help", "load").out()).contains("--date-format");
+    }
+
+    @Test
     void mistakesGetOneLine() throws IOException {
         Files.writeString(cli.folder().resolve("password"), "not the password");
 
         assertRefused(cli.run("sql", "--url", url, "--password-file", "password", "-c", ROW), 1, "password");
         assertRefused(cli.run("load", "--url", url, "t", "absent.csv"), 1, "absent.csv does not exist");
         assertRefused(cli.run("sql", "-c", ROW), 2, "either --data DIR or --url URL");
+        assertRefused(cli.run("serve"), 2, "no command 'serve'");
+        assertRefused(cli.run("load", "--data", "mistyped", "t", "password"), 1, "no warehouse in mistyped");
+        assertThat(cli.folder().resolve("mistyped")).doesNotExist();
         assertRefused(
                 cli.run("server", "--data", "d", "--port", url.replaceAll(".*:", "")), 1, "Cannot listen on port");
     }

@@ -5,10 +5,7 @@ import dev.granary.cli.connect.Servers;
 import dev.granary.cli.connect.Target;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.ServerOptions;
-import dev.granary.model.error.ErrorCode;
-import dev.granary.model.error.GranaryException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,10 +36,7 @@ final class RepositoryOptions {
 
     /** A misspelt folder must not become an empty warehouse with a good backup. */
     GranaryClient connect(CommandSpec command, Cleanup cleanup) throws IOException {
-        Path data = target.data().orElse(null);
-        if (data != null && !Files.isDirectory(data.resolve("catalog"))) {
-            throw new GranaryException(ErrorCode.INVALID_REQUEST, "There is no warehouse in " + data);
-        }
+        target.requireWarehouse();
         return target.connect(command, cleanup, repository);
     }
 

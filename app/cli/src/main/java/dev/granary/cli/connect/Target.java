@@ -75,6 +75,13 @@ public final class Target {
         return Optional.ofNullable(data);
     }
 
+    /** For a command that needs rows or tables, so that a mistyped folder does not become an empty warehouse. */
+    public void requireWarehouse() {
+        if (data != null && !Files.isDirectory(data.resolve("catalog"))) {
+            throw new GranaryException(ErrorCode.INVALID_REQUEST, "There is no warehouse in " + data);
+        }
+    }
+
     /** What to call a folder or bucket in a request. With {@code --url}, a folder is one of the server's. */
     public String location(String given) {
         return url == null ? Servers.location(given) : given;

@@ -167,6 +167,7 @@ public final class LoadCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         long totalBytes = totalBytes();
+        target.requireWarehouse();
         try (Cleanup cleanup = new Cleanup()) {
             GranaryClient session =
                     target.connect(Objects.requireNonNull(spec), cleanup).openSession();

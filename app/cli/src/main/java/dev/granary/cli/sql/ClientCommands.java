@@ -107,7 +107,9 @@ final class ClientCommands {
             case "BRE", "BREAK", "TTITLE", "BTITLE", "TIMI", "TIMING" -> alone(arguments);
             // Nothing is compiled, so nothing has errors to show.
             case "SHO", "SHOW" ->
-                require(alone(arguments).matches("(?i)ERR(ORS?)?(\\s.*)?"), "Of SHOW, only SHOW ERRORS is supported");
+                require(
+                        alone(arguments).matches("(?i)ERR(ORS?)?(\\s.*)?"),
+                        "Of SHOW, only SHOW ERRORS is supported; to list tables, query USER_TABLES");
             case "REM", "REMARK" -> {}
             default ->
                 throw new GranaryException(

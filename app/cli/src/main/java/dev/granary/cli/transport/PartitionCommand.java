@@ -33,6 +33,7 @@ public final class PartitionCommand {
 
         @Override
         public Integer call() throws IOException {
+            target.requireWarehouse();
             return run("archive", "to", to, Map.of("table", table, "partition", partition), "Archived");
         }
     }

@@ -37,6 +37,7 @@ public final class TablespaceCommand {
 
         @Override
         public Integer call() throws IOException {
+            target.requireWarehouse();
             return run(
                     "export",
                     "to",
