@@ -3,7 +3,8 @@ package dev.granary.host;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.channel.ServerKeys;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheus.PrometheusConfig;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.quarkus.runtime.Quarkus;
 import io.vertx.ext.web.Router;
 import java.security.Security;
@@ -29,7 +30,7 @@ public final class Host {
     private final Optional<ServerKeys> clientKeys =
             settings.clientCertificates().map(ServerKeys::new);
     private final DataFolder data = new DataFolder(settings.data());
-    private final CompositeMeterRegistry meters = new CompositeMeterRegistry();
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
     private final Map<String, BooleanSupplier> conditions = new ConcurrentHashMap<>();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
@@ -89,7 +90,7 @@ public final class Host {
     }
 
     /** Usable at once; Quarkus publishes it when it is up. */
-    public CompositeMeterRegistry meters() {
+    public PrometheusMeterRegistry meters() {
         return meters;
     }
 

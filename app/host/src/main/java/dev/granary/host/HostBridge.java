@@ -1,8 +1,9 @@
 package dev.granary.host;
 
-import io.micrometer.core.instrument.MeterRegistry;
+import io.prometheus.client.CollectorRegistry;
+import jakarta.enterprise.inject.Produces;
 import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
+
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -17,8 +18,13 @@ import org.eclipse.microprofile.health.Readiness;
 @Readiness
 @Singleton
 final class HostBridge implements HealthCheck {
-    void publishMeters(@Observes StartupEvent event, MeterRegistry published) {
-        Host.running().meters().add(published);
+    /**
+     * Quarkus serves whatever is in this. Joining its own registry instead would lose the meters that a service registers
+     * while Quarkus sets that up.
+     */
+    @Produces
+    CollectorRegistry collectors() {
+        return Host.running().meters().getPrometheusRegistry();
     }
 
     void offerRouter(@Observes Router router) {
