@@ -1,11 +1,10 @@
 package dev.granary.host;
 
 import io.prometheus.client.CollectorRegistry;
-import jakarta.enterprise.inject.Produces;
 import io.quarkus.runtime.ShutdownEvent;
-
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import org.eclipse.microprofile.config.Config;

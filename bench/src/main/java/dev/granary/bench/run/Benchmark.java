@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Puts the same data into every engine, then measures them one after another. */
@@ -94,7 +95,7 @@ public final class Benchmark {
         return new Measurements(version, passes, granaryLoad, duckDbLoad, selectOne, firstStart, restart, peak);
     }
 
-    private Map<TpchQuery, Expectation> publishedAnswers() throws IOException {
+    Map<TpchQuery, Expectation> publishedAnswers() throws IOException {
         Map<TpchQuery, Expectation> answers = new HashMap<>();
         Path folder = options.answers();
         if (folder != null) {
@@ -143,8 +144,14 @@ public final class Benchmark {
     }
 
     void defineOverParquet(Engine duckDb, String kind) {
+        defineOverParquet(duckDb, kind, table -> "");
+    }
+
+    /** @param order gives each table's ORDER BY */
+    void defineOverParquet(Engine duckDb, String kind, UnaryOperator<String> order) {
         for (String table : TpchSchema.tables()) {
-            duckDb.run("CREATE %s %s AS FROM read_parquet(%s)".formatted(kind, table, parquetFile(table)));
+            duckDb.run("CREATE %s %s AS FROM read_parquet(%s)%s"
+                    .formatted(kind, table, parquetFile(table), order.apply(table)));
         }
         prepare(duckDb, Dialect.STANDARD);
         duckDb.run("CHECKPOINT");

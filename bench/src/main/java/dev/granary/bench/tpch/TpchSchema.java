@@ -1,5 +1,6 @@
 package dev.granary.bench.tpch;
 
+import com.google.common.collect.Iterables;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchTable;
 import java.time.LocalDate;
@@ -35,6 +36,17 @@ public final class TpchSchema {
                 : " SUBPARTITION BY HASH (%c_orderkey) SUBPARTITIONS %d".formatted(table.charAt(0), subpartitions);
         String partitioning = key == null ? "" : " PARTITION BY RANGE (%s)%s (%s)".formatted(key, hash, quarters());
         return "CREATE TABLE %s (%s)%s".formatted(table, columns, partitioning);
+    }
+
+    /** The ORDER BY that gives DuckDB's rows the order that they have in Granary's partitions, if the table has any. */
+    public static String partitionOrder(String table) {
+        String key = PARTITION_KEYS.get(table);
+        return key == null ? "" : " ORDER BY date_trunc('quarter', %s), %c_orderkey".formatted(key, table.charAt(0));
+    }
+
+    /** Its last column, which no statistic answers a query about. */
+    public static String commentOf(String table) {
+        return Iterables.getLast(TpchTable.getTable(table).getColumns()).getColumnName();
     }
 
     /** A table's columns with commas between them, each written from its name and its type. */

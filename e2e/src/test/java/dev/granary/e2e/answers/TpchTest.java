@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.granary.bench.answer.Expectation;
+import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.tpch.Dialect;
 import dev.granary.bench.tpch.TpchFiles;
+import dev.granary.bench.tpch.TpchKeys;
 import dev.granary.bench.tpch.TpchQuery;
 import dev.granary.bench.tpch.TpchSchema;
 import dev.granary.client.GranaryClient;
@@ -15,7 +17,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,6 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(ints = {1, 3})
 @ExtendWith(SharedServers.Resolver.class)
 class TpchTest {
+    private static final String SHORTCUTS = "granary_flash_cache_coded_joins_total";
+
     private interface Answers {
         Expectation to(TpchQuery query) throws IOException;
     }
@@ -37,6 +43,21 @@ class TpchTest {
     @TestFactory
     List<DynamicTest> matchesTheGeneratorsAnswers(SharedServers servers) throws IOException {
         return checks(load(servers, 0.01), TpchQuery::tinyAnswer);
+    }
+
+    @Test
+    void keysAndJoinIndexesChangeNoAnswer(SharedServers servers) throws IOException {
+        GranaryClient client = load(servers, 0.01);
+        Stream.concat(TpchKeys.keys().stream(), TpchKeys.joinIndexes().stream()).forEach(client::execute);
+        client.execute("SELECT MAX(l_comment) FROM lineitem; SELECT MAX(ps_comment) FROM partsupp");
+        new GranaryEngine(client).settle();
+        double shortcuts = client.metric(SHORTCUTS);
+
+        for (TpchQuery query : TpchQuery.all()) {
+            query.preparation(Dialect.ORACLE).forEach(client::execute);
+            Checks.assertAnswers(client, query.sql(Dialect.ORACLE), query.tinyAnswer());
+        }
+        assertThat(client.metric(SHORTCUTS)).isGreaterThan(shortcuts);
     }
 
     @TestFactory
@@ -50,7 +71,7 @@ class TpchTest {
         TpchFiles files = TpchFiles.generate(Path.of("target", "tpch-" + scale), scale);
         GranaryClient client = servers.withCells(cells).client();
         for (String table : TpchSchema.tables()) {
-            client.execute("DROP TABLE IF EXISTS " + table + ";" + TpchSchema.createTable(table));
+            client.execute("DROP TABLE IF EXISTS " + table + " CASCADE CONSTRAINTS;" + TpchSchema.createTable(table));
             client.load(table, files.csv(table));
         }
         return client;

@@ -60,6 +60,38 @@ class StarTest {
     }
 
     @Test
+    void aJoinIndexStandsInForADimensionOrTestsItsConditions() {
+        session.execute(
+                TABLES.replace("#", "ji")
+                        + "; ALTER TABLE ji_shop ADD note DATE; CREATE BITMAP INDEX ji_state ON ji_sale (state) FROM ji_sale, ji_shop WHERE shop = id");
+        String from = " FROM ji_sale, ji_shop WHERE shop = id AND state = 'S1'";
+
+        assertThat(planOf("SELECT id, amt" + from)).contains("JI_SALE joins JI_SHOP by a join index");
+        assertThat(planOf("SELECT note, amt" + from))
+                .contains("JI_SALE meets the conditions of JI_SHOP")
+                .doesNotContain("joins JI_SHOP");
+        assertThat(planOf(
+                        "SELECT id FROM ji_shop WHERE state = 'S1' AND EXISTS (SELECT 1 FROM ji_sale WHERE shop = id)"))
+                .contains("JI_SALE meets the conditions of JI_SHOP");
+    }
+
+    @Test
+    void rowsAreGroupedBeforeTheyAreJoinedOrMultiplied() {
+        session.execute(TABLES.replace("#", "gp"));
+
+        assertThat(planOf("SELECT id, state, SUM(amt) FROM gp_sale, gp_shop WHERE shop = id GROUP BY id, state"))
+                .containsPattern("(?s)JOIN.*GROUP BY");
+        assertThat(planOf("SELECT id, COUNT(amt) FROM gp_shop LEFT JOIN gp_sale ON shop = id GROUP BY id"))
+                .containsPattern("(?s)JOIN.*GROUP BY");
+        String products = "SELECT chan, SUM(amt), SUM(amt * chan), SUM(amt * (chan + 1)) FROM gp_sale GROUP BY chan";
+        assertThat(planOf(products)).containsPattern("(?s)GROUP BY.*GROUP BY");
+        assertThat(lines(products + " HAVING chan = 2"))
+                .singleElement()
+                .asString()
+                .containsSubsequence("39994000", "79988000", "119982000");
+    }
+
+    @Test
     void adviceRunsAndServesTheWorkload() {
         session.execute(TABLES.replace("#", "ad"));
         String query = "SELECT SUM(amt) FROM ad_sale, ad_shop WHERE shop = id AND state = 'S1'";

@@ -102,6 +102,11 @@ public final class Engine implements AutoCloseable {
             if (fragment.parts().contains(new Fragment.AnyOrder())) {
                 session.update("SET SESSION preserve_insertion_order = false");
             }
+            for (Fragment.Part part : fragment.parts()) {
+                if (part instanceof Fragment.Grouping grouping) {
+                    GroupArrays.allow(session, grouping, settings);
+                }
+            }
             session.schedule(scheduler.turnsOf(fragment, cancellation));
             return start(
                     session,
@@ -242,7 +247,7 @@ public final class Engine implements AutoCloseable {
             }
             statement.execute("SET allowed_directories = [" + folders + "]");
             statement.execute(
-                    "SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache', 'enable_profiling']");
+                    "SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache', 'enable_profiling', 'perfect_ht_threshold']");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET lock_configuration = true");
         }

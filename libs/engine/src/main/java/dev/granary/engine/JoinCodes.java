@@ -2,12 +2,16 @@ package dev.granary.engine;
 
 import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.Star;
+import dev.granary.model.fragment.Star.Joined;
 import dev.granary.model.fragment.TableRead;
+import dev.granary.model.type.PhysicalType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -16,9 +20,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The dictionaries of a {@link NativeTable}. For each coding, one table gives the code of each key of the dimension, and
- * another the attributes of each code. Codes ascend with the attributes, coarsest first, so a condition on a level of a
- * hierarchy keeps one range of them, by which the engine skips row groups.
+ * The join indexes of a {@link NativeTable}. A fact has its dimensions' numbers and dates beside it, and for each coding
+ * one code for all the text. One table gives those for each key of the dimension, and another the text of each code.
+ * Codes ascend with the text, coarsest first, so a condition on a level of a hierarchy keeps one range of them, by which
+ * the engine skips row groups.
  */
 final class JoinCodes {
     private final String database;
@@ -28,10 +33,6 @@ final class JoinCodes {
     JoinCodes(String database, Arrangement arrangement) {
         this.database = database;
         this.arrangement = arrangement;
-    }
-
-    static String codeColumn(int coding) {
-        return "code_" + coding;
     }
 
     /** Where the cache has this coding; -1 if it has none, or its dimension repeats a key. */
@@ -49,116 +50,196 @@ final class JoinCodes {
         usable.addAll(usableCodings);
     }
 
+    /** Everything that the indexes know of a fact. */
+    List<Joined> all() {
+        return IntStream.range(0, arrangement.codings().size())
+                .mapToObj(this::columnsOf)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** By name, the types of the columns beside a fact that give these. */
+    Map<String, PhysicalType> stored(List<Joined> columns) {
+        Map<String, PhysicalType> types = new LinkedHashMap<>();
+        columns.forEach(column -> types.put(storedName(column), isCoded(column) ? PhysicalType.INT32 : typeOf(column)));
+        return types;
+    }
+
     void create(EngineSession session, Function<TableRead, String> dimensions) {
         for (int coding = 0; coding < arrangement.codings().size(); coding++) {
-            create(session, coding, dimensions);
+            String members = members(coding, dimensions);
+            List<String> texts = columnsOf(coding).stream()
+                    .filter(this::isCoded)
+                    .map(JoinCodes::name)
+                    .toList();
+            List<String> selected = new ArrayList<>(keysOf(coding, ""));
+            selected.addAll(stored(columnsOf(coding)).keySet());
+            String from = members + " m";
+            if (!texts.isEmpty()) {
+                List<String> sorting = arrangement.order().stream()
+                        .filter(key -> key.coding() != Arrangement.FACTS)
+                        .map(key -> name(columnOf(key)))
+                        .filter(texts::contains)
+                        .distinct()
+                        .toList();
+                createValues(session, coding, members, texts, sorting);
+                sorting.forEach(name -> selected.add("rank_" + name));
+                from += " JOIN " + valueTable(coding) + " v ON "
+                        + texts.stream()
+                                .map("m.%1$s IS NOT DISTINCT FROM v.%1$s"::formatted)
+                                .collect(Collectors.joining(" AND "));
+            }
+            session.update("CREATE OR REPLACE TABLE %s AS SELECT %s FROM %s"
+                    .formatted(keyTable(coding), String.join(", ", selected), from));
+            if (repeatsKey(session, coding)) {
+                session.update("DELETE FROM " + keyTable(coding));
+            } else {
+                usable.add(coding);
+            }
         }
     }
 
-    private void create(EngineSession session, int coding, Function<TableRead, String> dimensions) {
-        List<Arrangement.Link> links = arrangement.codings().get(coding).links();
-        List<String> keys = keysOf(coding);
-        List<String> attributes = new ArrayList<>();
-        List<String> selected = new ArrayList<>();
+    /** The query for each key of a dimension, with its attributes and those of the dimensions behind it. */
+    private String members(int coding, Function<TableRead, String> dimensions) {
+        List<Arrangement.Link> links = linksOf(coding);
         StringBuilder from = new StringBuilder();
         for (int i = 0; i < links.size(); i++) {
             Arrangement.Link link = links.get(i);
-            String alias = "l" + i + ".";
             from.append(i == 0 ? "" : " LEFT JOIN ").append("(%s) l%s".formatted(dimensions.apply(link.rows()), i));
             if (i > 0) {
                 from.append(" ON ")
                         .append(equal(
                                 columns("l" + link.parent() + ".", link.fromColumnIds()),
-                                columns(alias, link.keyColumnIds())));
+                                columns("l" + i + ".", link.keyColumnIds())));
             }
-            for (int id : link.attributeIds()) {
-                attributes.add(attribute(i, id));
-                selected.add(alias + TableRead.columnName(id) + " AS " + attribute(i, id));
-            }
-            attributes.add(found(i));
-            selected.add(columns(alias, link.keyColumnIds()).get(0) + " IS NOT NULL AS " + found(i));
         }
         List<String> ownKeys = columns("l0.", links.get(0).keyColumnIds());
-        IntStream.range(0, keys.size()).forEach(i -> selected.add(ownKeys.get(i) + " AS " + keys.get(i)));
-        session.update("CREATE OR REPLACE TEMP TABLE members AS SELECT %s FROM %s WHERE %s IS NOT NULL"
-                .formatted(String.join(", ", selected), from, String.join(" IS NOT NULL AND ", ownKeys)));
-        boolean unique = session.list(
-                        "SELECT 1 FROM members GROUP BY %s HAVING count(*) > 1 LIMIT 1"
-                                .formatted(String.join(", ", keys)),
-                        row -> true)
-                .isEmpty();
-        List<String> sorting = arrangement.order().stream()
-                .filter(key -> key.coding() == coding)
-                .map(key -> attribute(key.link(), key.columnId()))
-                .toList();
-        String ranks = sorting.stream()
-                .map(name -> ", CAST(dense_rank() OVER (ORDER BY %s) AS INTEGER) AS rank_%s".formatted(name, name))
-                .collect(Collectors.joining());
-        session.update(
-                "CREATE OR REPLACE TABLE %s AS SELECT *, CAST(dense_rank() OVER (ORDER BY %s) AS INTEGER) AS code%s FROM members WHERE %s"
-                        .formatted(keyTable(coding), coarsestFirst(session, sorting, attributes), ranks, unique));
-        session.update("CREATE OR REPLACE TABLE %s AS SELECT DISTINCT ON (code) code, %s FROM %s ORDER BY code"
-                .formatted(valueTable(coding), String.join(", ", attributes), keyTable(coding)));
-        if (unique) {
-            usable.add(coding);
+        List<String> selected = new ArrayList<>();
+        IntStream.range(0, ownKeys.size())
+                .forEach(i -> selected.add(
+                        ownKeys.get(i) + " AS " + keysOf(coding, "").get(i)));
+        for (Joined column : columnsOf(coding)) {
+            String alias = "l" + column.link() + ".";
+            String value = column.columnId() == Joined.FOUND
+                    ? "CASE WHEN %s IS NOT NULL THEN true END"
+                            .formatted(columns(alias, links.get(column.link()).keyColumnIds())
+                                    .get(0))
+                    : alias + TableRead.columnName(column.columnId());
+            selected.add(value + " AS " + name(column));
         }
+        return "(SELECT %s FROM %s WHERE %s IS NOT NULL)"
+                .formatted(String.join(", ", selected), from, String.join(" IS NOT NULL AND ", ownKeys));
     }
 
-    private static String coarsestFirst(EngineSession session, List<String> sorting, List<String> attributes) {
+    private void createValues(
+            EngineSession session, int coding, String members, List<String> texts, List<String> sorting) {
+        session.update("CREATE OR REPLACE TEMP TABLE combinations AS SELECT DISTINCT %s FROM %s"
+                .formatted(String.join(", ", texts), members));
         Map<String, Long> values = new HashMap<>();
-        for (String name : attributes) {
+        for (String name : texts) {
             values.put(
                     name,
-                    session.list("SELECT count(DISTINCT " + name + ") FROM members", row -> row.getLong(1))
+                    session.list("SELECT count(DISTINCT " + name + ") FROM combinations", row -> row.getLong(1))
                             .get(0));
         }
-        return Stream.concat(
+        String coarsestFirst = Stream.concat(
                         sorting.stream(),
-                        attributes.stream().sorted(Comparator.comparingLong(name -> values.getOrDefault(name, 0L))))
+                        texts.stream().sorted(Comparator.comparingLong(name -> values.getOrDefault(name, 0L))))
                 .distinct()
                 .collect(Collectors.joining(", "));
+        String ranks = sorting.stream()
+                .map(", CAST(dense_rank() OVER (ORDER BY %1$s) AS INTEGER) AS rank_%1$s"::formatted)
+                .collect(Collectors.joining());
+        session.update(
+                "CREATE OR REPLACE TABLE %1$s AS SELECT *, CAST(row_number() OVER (ORDER BY %2$s) AS INTEGER) AS %3$s%4$s FROM combinations ORDER BY %3$s"
+                        .formatted(valueTable(coding), coarsestFirst, codeName(coding), ranks));
     }
 
-    /** The join that gives the rows called f their code, as {@link #codeOf}. */
-    String lookUp(int coding) {
-        List<Integer> from = arrangement.codings().get(coding).links().get(0).fromColumnIds();
-        return " LEFT JOIN %s k%s ON %s"
-                .formatted(
-                        keyTable(coding),
-                        coding,
-                        equal(
-                                columns("f.", from),
-                                keysOf(coding).stream()
-                                        .map(key -> "k" + coding + "." + key)
-                                        .toList()));
+    private boolean repeatsKey(EngineSession session, int coding) {
+        return !session.list(
+                        "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1"
+                                .formatted(keyTable(coding), String.join(", ", keysOf(coding, ""))),
+                        row -> true)
+                .isEmpty();
     }
 
-    static String codeOf(int coding) {
-        return "k" + coding + ".code";
+    /** The facts' columns by which {@link #lookUp} finds these. */
+    Stream<Integer> foreignKeys(List<Joined> columns) {
+        return columns.stream().flatMap(column -> linksOf(column.coding()).get(0).fromColumnIds().stream());
     }
 
-    /** After every {@link #lookUp}. */
+    /** The joins that give the rows called f what is {@link #stored} for these columns. */
+    String lookUp(List<Joined> columns) {
+        return columns.stream()
+                .map(Joined::coding)
+                .distinct()
+                .map(coding -> " LEFT JOIN %s k%s ON %s"
+                        .formatted(
+                                keyTable(coding),
+                                coding,
+                                equal(
+                                        columns("f.", linksOf(coding).get(0).fromColumnIds()),
+                                        keysOf(coding, "k" + coding + "."))))
+                .collect(Collectors.joining());
+    }
+
+    /** After a {@link #lookUp} of all columns. */
     Stream<String> sortKeys() {
         return arrangement.order().stream()
                 .map(key -> key.coding() == Arrangement.FACTS
                         ? "f." + TableRead.columnName(key.columnId())
-                        : "k" + key.coding() + ".rank_" + attribute(key.link(), key.columnId()));
+                        : (isCoded(columnOf(key)) ? "rank_" : "") + name(columnOf(key)));
     }
 
-    /** The query that stands in for a dimension. */
-    String dimension(int coding, Star.CodedJoin join, List<Integer> columnIds) {
-        return columnIds.stream()
-                .map(id -> (join.columnIds().contains(id) ? "code" : attribute(join.link(), id)) + " AS "
-                        + TableRead.columnName(id))
-                .collect(Collectors.joining(
-                        ", ",
-                        "SELECT ",
-                        " FROM " + valueTable(coding) + (join.link() == 0 ? "" : " WHERE " + found(join.link()))));
+    /** Turns rows that have what is {@link #stored} for some columns into rows that have the columns. */
+    String decoded(String rows, List<Integer> columnIds, List<Joined> joined) {
+        List<String> selected = new ArrayList<>(columns("", columnIds));
+        IntStream.range(0, joined.size()).forEach(i -> selected.add(name(joined.get(i)) + " AS " + Star.joinedName(i)));
+        String dictionaries = joined.stream()
+                .filter(this::isCoded)
+                .map(Joined::coding)
+                .distinct()
+                .map(coding -> " JOIN %s USING (%s)".formatted(valueTable(coding), codeName(coding)))
+                .collect(Collectors.joining());
+        return "SELECT %s FROM (%s) f%s".formatted(String.join(", ", selected), rows, dictionaries);
     }
 
-    private List<String> keysOf(int coding) {
-        return arrangement.codings().get(coding).links().get(0).keyColumnIds().stream()
-                .map(id -> "key_" + id)
+    private List<Joined> columnsOf(int coding) {
+        List<Joined> columns = new ArrayList<>();
+        for (int link = 0; link < linksOf(coding).size(); link++) {
+            columns.add(new Joined(coding, link, Joined.FOUND));
+            for (int id : linksOf(coding).get(link).attributeIds()) {
+                columns.add(new Joined(coding, link, id));
+            }
+        }
+        return columns;
+    }
+
+    private static Joined columnOf(Arrangement.SortKey key) {
+        return new Joined(key.coding(), key.link(), key.columnId());
+    }
+
+    private PhysicalType typeOf(Joined column) {
+        return column.columnId() == Joined.FOUND
+                ? PhysicalType.BOOLEAN
+                : Objects.requireNonNull(linksOf(column.coding())
+                        .get(column.link())
+                        .rows()
+                        .columnTypes()
+                        .get(column.columnId()));
+    }
+
+    private boolean isCoded(Joined column) {
+        return typeOf(column).equals(PhysicalType.TEXT);
+    }
+
+    private List<Arrangement.Link> linksOf(int coding) {
+        return arrangement.codings().get(coding).links();
+    }
+
+    private List<String> keysOf(int coding, String qualifier) {
+        return IntStream.range(0, linksOf(coding).get(0).keyColumnIds().size())
+                .mapToObj(i -> qualifier + "key_" + i)
                 .toList();
     }
 
@@ -170,15 +251,23 @@ final class JoinCodes {
         return database + ".main.values_" + coding;
     }
 
-    private static String attribute(int link, int columnId) {
-        return "a" + link + "_" + columnId;
+    private String storedName(Joined column) {
+        return isCoded(column) ? codeName(column.coding()) : name(column);
     }
 
-    private static String found(int link) {
-        return "found_" + link;
+    private static String codeName(int coding) {
+        return "code_" + coding;
     }
 
-    private static List<String> columns(String qualifier, List<Integer> ids) {
+    private static String name(Joined column) {
+        return "a%s_%s_%s"
+                .formatted(
+                        column.coding(),
+                        column.link(),
+                        column.columnId() == Joined.FOUND ? "found" : column.columnId());
+    }
+
+    static List<String> columns(String qualifier, List<Integer> ids) {
         return ids.stream().map(id -> qualifier + TableRead.columnName(id)).toList();
     }
 

@@ -17,14 +17,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A disposable copy of numbered segments in DuckDB's own format, each row with its {@link RowAddress}. It has a file to
@@ -41,7 +42,7 @@ public final class NativeTable {
     private static final long SORTED_ROWS = 1_000_000;
 
     /** Raise it when a file's tables, or the meaning of their columns, change. Files of another format are not used. */
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private static final String POSITION = TableRead.columnName(RowAddress.POSITION.id());
 
@@ -151,12 +152,12 @@ public final class NativeTable {
         for (int end = 1; end <= segments.size(); end++) {
             rows += segments.get(end - 1).rows();
             if (end == segments.size() || rows + segments.get(end).rows() > SORTED_ROWS) {
-                session.update("INSERT INTO %s SELECT f.*%s FROM (%s) f%s ORDER BY f.segment_number, %s"
+                session.update("INSERT INTO %s SELECT %s FROM (%s) f%s ORDER BY f.segment_number, %s"
                         .formatted(
                                 table,
-                                eachCoding(coding -> ", " + JoinCodes.codeOf(coding)),
+                                selected(List.of("f.*"), codes.all()),
                                 numberedRows(source, segments.subList(start, end), firstNumber + start),
-                                eachCoding(codes::lookUp),
+                                codes.lookUp(codes.all()),
                                 order));
                 start = end;
                 rows = 0;
@@ -165,35 +166,45 @@ public final class NativeTable {
         session.update("COMMIT");
     }
 
-    private String eachCoding(IntFunction<String> text) {
-        return IntStream.range(0, arrangement.codings().size()).mapToObj(text).collect(Collectors.joining());
+    /** The same columns as this table numbers them; empty if it lacks an index of the read's, or has it for other rows. */
+    public Optional<List<Star.Joined>> find(Star star) {
+        List<Star.Joined> own = star.joined().stream()
+                .map(column -> new Star.Joined(
+                        codes.indexOf(star.arrangement().codings().get(column.coding())),
+                        column.link(),
+                        column.columnId()))
+                .toList();
+        return own.stream().anyMatch(column -> column.coding() < 0) ? Optional.empty() : Optional.of(own);
     }
 
-    /** The number by which other methods know a coding; -1 if the rows have no such codes. */
-    public int numberOf(Arrangement.Coding coding) {
-        return codes.indexOf(coding);
+    /**
+     * Completes a {@link #scan} with rows from elsewhere, and with the columns that join indexes give.
+     *
+     * @param others gives the query for these columns of the other rows, if there are any
+     */
+    public String complete(
+            String scan,
+            List<Integer> columnIds,
+            List<Star.Joined> joined,
+            @Nullable Function<List<Integer>, String> others) {
+        if (joined.isEmpty()) {
+            return others == null ? scan : scan + " UNION ALL " + others.apply(columnIds);
+        }
+        List<Integer> read = Stream.concat(columnIds.stream(), codes.foreignKeys(joined))
+                .distinct()
+                .toList();
+        String rest = others == null
+                ? ""
+                : " UNION ALL SELECT %s FROM (%s) f%s"
+                        .formatted(
+                                selected(JoinCodes.columns("", columnIds), joined),
+                                others.apply(read),
+                                codes.lookUp(joined));
+        return codes.decoded(scan + rest, columnIds, joined);
     }
 
-    /** The query for these columns of a dimension, with one row for each code. */
-    public String dimension(int coding, Star.CodedJoin join, List<Integer> columnIds) {
-        return codes.dimension(coding, join, columnIds);
-    }
-
-    /** Gives rows from elsewhere the codes that {@link #scan} would. */
-    public String withCodes(String rows, List<Integer> columnIds, Map<Integer, Integer> coded) {
-        return coded.isEmpty()
-                ? rows
-                : "SELECT " + columns(columnIds, coded, "f.", JoinCodes::codeOf) + " FROM (" + rows + ") f"
-                        + coded.values().stream().distinct().map(codes::lookUp).collect(Collectors.joining());
-    }
-
-    private static String columns(
-            List<Integer> columnIds, Map<Integer, Integer> coded, String qualifier, IntFunction<String> code) {
-        return columnIds.stream()
-                .map(id -> {
-                    Integer coding = coded.get(id);
-                    return (coding == null ? qualifier : code.apply(coding) + " AS ") + TableRead.columnName(id);
-                })
+    private String selected(List<String> own, List<Star.Joined> joined) {
+        return Stream.concat(own.stream(), codes.stored(joined).keySet().stream())
                 .collect(Collectors.joining(", "));
     }
 
@@ -227,13 +238,13 @@ public final class NativeTable {
     /**
      * The query for these columns of some segments.
      *
-     * @param coded by column id, the coding whose codes take that column's place
+     * @param joined from {@link #find}; the query must then go through {@link #complete}
      * @param ranges in ascending order; none stands for every segment
      * @param deleted by the number of their segment, rows to leave out
      */
     public String scan(
             List<Integer> columnIds,
-            Map<Integer, Integer> coded,
+            List<Star.Joined> joined,
             List<Range> ranges,
             Map<Integer, DeletionVector> deleted,
             DeletedRows.Lookup lookup) {
@@ -259,7 +270,7 @@ public final class NativeTable {
                             deleted.keySet().stream().map(String::valueOf).collect(Collectors.joining(", ")),
                             lookup.condition(deleted, "segment_number", POSITION)));
         }
-        return "SELECT " + columns(columnIds, coded, "", JoinCodes::codeColumn) + " FROM " + table
+        return "SELECT " + selected(JoinCodes.columns("", columnIds), joined) + " FROM " + table
                 + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
     }
 
@@ -287,7 +298,11 @@ public final class NativeTable {
                 .collect(Collectors.joining(", "));
         attach(session);
         session.update("CREATE TABLE IF NOT EXISTS " + table + " (" + columns + ", segment_number INTEGER"
-                + eachCoding(coding -> ", " + JoinCodes.codeColumn(coding) + " INTEGER") + ")");
+                + codes.stored(codes.all()).entrySet().stream()
+                        .map(column ->
+                                ", " + column.getKey() + " " + column.getValue().engineName())
+                        .collect(Collectors.joining())
+                + ")");
     }
 
     /** One scan for each run of segments that share a layout and a key. */

@@ -12,10 +12,11 @@ import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.segment.Segment;
 import dev.granary.protocol.cell.SegmentSpec;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -54,7 +55,7 @@ final class Cell {
                 FlashCache.Reads own = cache.reads(segments, loans, cancellation);
                 FlashCache.Reads borrowed = cache.reads(loans.store(), loans, cancellation)) {
             List<FlashCache.Reads> reads = List.of(own, borrowed);
-            Function<TableRead, String> rowsOf = read -> {
+            Function<TableRead, Optional<String>> rowsOf = read -> {
                 if (!fragment.borrows(read)) {
                     return own.scan(read, piece);
                 }
@@ -63,19 +64,20 @@ final class Cell {
                                 file, Objects.requireNonNull(fragment.lenders().get(file.id())), cancellation));
                 return borrowed.scan(read, piece);
             };
-            // Facts go first, since what the cache has of them decides how their dimensions are read.
-            Map<TableRead, String> facts = new HashMap<>();
-            for (Fragment.Part part : fragment.parts()) {
-                if (part instanceof TableRead read && read.star().isOfCodedFacts()) {
-                    facts.computeIfAbsent(read, rowsOf);
+            IdentityHashMap<TableRead, Optional<String>> queries = new IdentityHashMap<>();
+            for (Fragment.Part part : fragment.shortcut()) {
+                if (part instanceof TableRead read && !read.star().joined().isEmpty()) {
+                    queries.put(read, rowsOf.apply(read));
                 }
             }
-            Function<TableRead, String> tables = read -> read.star().isOfCodedFacts()
-                    ? Objects.requireNonNull(facts.get(read))
-                    : own.dictionaryFor(read)
-                            .or(() -> borrowed.dictionaryFor(read))
-                            .orElseGet(() -> rowsOf.apply(read));
-            try (BatchReader rows = engine.execute(fragment, inputs, tables, cancellation)) {
+            boolean shortened = !queries.isEmpty() && queries.values().stream().allMatch(Optional::isPresent);
+            if (shortened) {
+                cache.countShortcut();
+            }
+            Function<TableRead, String> tables =
+                    read -> queries.computeIfAbsent(read, rowsOf).orElseThrow();
+            try (BatchReader rows =
+                    engine.execute(shortened ? fragment.shortened() : fragment, inputs, tables, cancellation)) {
                 reads.forEach(FlashCache.Reads::started);
                 consumer.accept(rows, () -> reads.forEach(FlashCache.Reads::confirm));
             } catch (GranaryException failure) {

@@ -289,7 +289,7 @@ class CacheRestartTest {
 
     private String sql(Segment... segments) {
         try (FlashCache.Reads reads = cache.reads(store, loans, new Cancellation())) {
-            return reads.scan(read(segments), false);
+            return reads.scan(read(segments), false).orElseThrow();
         }
     }
 

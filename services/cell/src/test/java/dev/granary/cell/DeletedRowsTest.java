@@ -125,7 +125,7 @@ class DeletedRowsTest {
 
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            String whole = reads.scan(read(first), false);
+            String whole = reads.scan(read(first), false).orElseThrow();
             for (int i = 0; i < 10; i++) {
                 check(first.minus(committed(every(2))));
             }
@@ -220,7 +220,7 @@ class DeletedRowsTest {
     private String sql(TableRead read) {
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            return reads.scan(read, false);
+            return reads.scan(read, false).orElseThrow();
         }
     }
 

@@ -186,7 +186,7 @@ class FlashCacheTest {
 
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            String unfiltered = reads.scan(read(1, KEEP, first), false);
+            String unfiltered = reads.scan(read(1, KEEP, first), false).orElseThrow();
             cache.preload(new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), read(1, KEEP, write(1, ROWS)));
             cache.preload(new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), read(2, KEEP, segments(2)));
             await(() -> gauge("pending.segments") <= 1);
@@ -425,7 +425,7 @@ class FlashCacheTest {
     private String sql(TableRead read) {
         try (FlashCache.Reads reads =
                 cache.reads(store, new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), new Cancellation())) {
-            return reads.scan(read, false);
+            return reads.scan(read, false).orElseThrow();
         }
     }
 

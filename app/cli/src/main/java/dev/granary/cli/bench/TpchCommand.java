@@ -2,6 +2,7 @@ package dev.granary.cli.bench;
 
 import dev.granary.bench.run.Benchmark;
 import dev.granary.bench.run.BenchmarkOptions;
+import dev.granary.bench.run.IndexedBenchmark;
 import dev.granary.bench.run.Measurements;
 import dev.granary.bench.run.Report;
 import dev.granary.cli.connect.Cleanup;
@@ -40,13 +41,28 @@ final class TpchCommand implements Callable<Integer> {
     @Nullable
     Path answers;
 
+    @Option(
+            names = "--indexed",
+            description = "Declare keys and join indexes, and compare with DuckDB's own tables only.")
+    boolean indexed;
+
     @Override
     public Integer call() throws IOException {
         if (trino != null && tpch.work == null) {
             throw new GranaryException(ErrorCode.INVALID_REQUEST, "--trino needs --work, the folder that Trino reads");
         }
+        if (trino != null && indexed) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_REQUEST, "--indexed compares with DuckDB only, so it takes no --trino");
+        }
         try (Cleanup cleanup = new Cleanup()) {
             BenchmarkOptions options = tpch.with(cells, trino, answers, cleanup);
+            if (indexed) {
+                IndexedBenchmark.Outcome outcome =
+                        new IndexedBenchmark(options, System.err::println, cleanup::add).run();
+                System.out.print(outcome.report());
+                return outcome.allRight() ? 0 : 1;
+            }
             Measurements measurements = new Benchmark(options, System.err::println, cleanup::add).run();
             System.out.print(new Report(options, measurements).text());
             return measurements.passes().failures().isEmpty() ? 0 : 1;

@@ -12,7 +12,7 @@ public record Arrangement(List<Coding> codings, List<SortKey> order) {
     /** Stands for the arranged table itself, in the place of a link or a coding. */
     public static final int FACTS = -1;
 
-    /** One code beside each row, for the combination of attributes that it has in a dimension and those behind that. */
+    /** The attributes that each row has in a dimension and those behind that. Those that are text share one code. */
     public record Coding(List<Link> links) {}
 
     /**

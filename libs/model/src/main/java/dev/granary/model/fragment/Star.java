@@ -8,21 +8,18 @@ import java.util.Map;
  * What a read says about clustering and join indexes.
  *
  * @param lenders by segment id, where to borrow the files of the arrangement's dimensions
+ * @param joined what the read gives after its own columns. It may then leave out facts that have no row in those dimensions
  */
-public record Star(Arrangement arrangement, Map<String, CellInfo> lenders, List<CodedJoin> joins) {
+public record Star(Arrangement arrangement, Map<String, CellInfo> lenders, List<Joined> joined) {
     public static final Star NONE = new Star(Arrangement.NONE, Map.of(), List.of());
 
-    /**
-     * A read's part in a join whose keys the fragment uses for nothing else. The cell may put codes in their place, and
-     * read each dimension as one row for each code. It does that in every read with the same id, or in none.
-     *
-     * @param coding in the arrangement of the facts
-     * @param link {@link Arrangement#FACTS} in the read of those
-     * @param columnIds this read's columns that then hold the code
-     */
-    public record CodedJoin(int id, int coding, int link, List<Integer> columnIds) {}
+    /** A column of a dimension, as a join index holds it for each fact. */
+    public record Joined(int coding, int link, int columnId) {
+        /** In the place of a column's id: true if the fact has a row in the dimension, and else NULL. */
+        public static final int FOUND = -1;
+    }
 
-    public boolean isOfCodedFacts() {
-        return joins.stream().anyMatch(join -> join.link == Arrangement.FACTS);
+    public static String joinedName(int position) {
+        return "j" + position;
     }
 }

@@ -61,6 +61,10 @@ public record TableRead(
 
     public record FileColumn(int columnId, String nameInFile, PhysicalType type) {}
 
+    public TableRead withColumns(List<Integer> ids) {
+        return new TableRead(tableId, flashCache, columnTypes, ids, segments, harmlessSegmentIds, star);
+    }
+
     /** Whether any of its segments is encrypted, or any of the dimensions that it is arranged by. */
     public boolean isSealed() {
         return segments.stream().anyMatch(file -> file.seal() != null)

@@ -30,23 +30,15 @@ public final class FragmentWire {
 
     static CellWire.ExecuteRequest.Builder encode(Fragment fragment) {
         CellWire.ExecuteRequest.Builder request = CellWire.ExecuteRequest.newBuilder();
+        // These are not parts there, since an older cell would refuse one that it does not know.
         for (Fragment.Part part : fragment.parts()) {
-            CellWire.FragmentPart.Builder wire = CellWire.FragmentPart.newBuilder();
-            if (part instanceof Fragment.Text text) {
-                wire.setText(text.sql());
-            } else if (part instanceof Fragment.Input input) {
-                wire.setInputId(input.id());
-            } else if (part instanceof TableRead read) {
-                wire.setRead(encode(read));
-            } else if (part instanceof Fragment.Profile) {
-                // Not a part there, since an older cell would refuse one that it does not know.
-                request.setProfiled(true);
-                continue;
-            } else {
-                wire.setAnyOrder(true);
+            if (part instanceof Fragment.Grouping grouping) {
+                request.setGroupedRows(grouping.rows()).setAggregates(grouping.aggregates());
             }
-            request.addParts(wire);
         }
+        request.setProfiled(fragment.parts().contains(new Fragment.Profile()))
+                .addAllParts(encodeParts(fragment.parts()))
+                .addAllShortcut(encodeParts(fragment.shortcut()));
         for (JavaCall call : fragment.javaCalls()) {
             request.addJavaCalls(CellWire.JavaCall.newBuilder()
                     .setFunction(call.function().name())
@@ -66,6 +58,23 @@ public final class FragmentWire {
             share = demotion == null ? null : demotion.to();
         }
         return request.putAllLenders(encodeLenders(fragment.lenders()));
+    }
+
+    private static List<CellWire.FragmentPart> encodeParts(List<Fragment.Part> parts) {
+        List<CellWire.FragmentPart> encoded = new ArrayList<>();
+        for (Fragment.Part part : parts) {
+            CellWire.FragmentPart.Builder wire = CellWire.FragmentPart.newBuilder();
+            if (part instanceof Fragment.Text text) {
+                encoded.add(wire.setText(text.sql()).build());
+            } else if (part instanceof Fragment.Input input) {
+                encoded.add(wire.setInputId(input.id()).build());
+            } else if (part instanceof TableRead read) {
+                encoded.add(wire.setRead(encode(read)).build());
+            } else if (part instanceof Fragment.AnyOrder) {
+                encoded.add(wire.setAnyOrder(true).build());
+            }
+        }
+        return encoded;
     }
 
     public static CellWire.FragmentReport report(long busyNanos, List<Operator> operators) {
@@ -165,10 +174,10 @@ public final class FragmentWire {
                 .build();
     }
 
-    public static Fragment decode(
-            CellWire.ExecuteRequest request, Function<CellWire.Deletions, DeletionVector> vectors) {
+    private static List<Fragment.Part> decodeParts(
+            List<CellWire.FragmentPart> encoded, Function<CellWire.Deletions, DeletionVector> vectors) {
         List<Fragment.Part> parts = new ArrayList<>();
-        for (CellWire.FragmentPart part : request.getPartsList()) {
+        for (CellWire.FragmentPart part : encoded) {
             parts.add(
                     switch (part.getPartCase()) {
                         case TEXT -> new Fragment.Text(part.getText());
@@ -177,6 +186,15 @@ public final class FragmentWire {
                         case ANY_ORDER -> new Fragment.AnyOrder();
                         case PART_NOT_SET -> throw new IllegalArgumentException("A newer kind of fragment part");
                     });
+        }
+        return parts;
+    }
+
+    public static Fragment decode(
+            CellWire.ExecuteRequest request, Function<CellWire.Deletions, DeletionVector> vectors) {
+        List<Fragment.Part> parts = decodeParts(request.getPartsList(), vectors);
+        if (request.getGroupedRows() > 0) {
+            parts.add(new Fragment.Grouping(request.getGroupedRows(), request.getAggregates()));
         }
         if (request.getProfiled()) {
             parts.add(new Fragment.Profile());
@@ -190,7 +208,11 @@ public final class FragmentWire {
                     call.getConstants()));
         }
         return new Fragment(
-                parts, calls, decodeLenders(request.getLendersMap()), decodeShares(request.getSharesList()));
+                parts,
+                decodeParts(request.getShortcutList(), vectors),
+                calls,
+                decodeLenders(request.getLendersMap()),
+                decodeShares(request.getSharesList()));
     }
 
     public static TableRead decode(CellWire.TableRead wire, Function<CellWire.Deletions, DeletionVector> vectors) {

@@ -31,12 +31,11 @@ final class StarWire {
                         .setCoding(key.coding())
                         .setLink(key.link())
                         .setColumnId(key.columnId()));
-        star.joins()
-                .forEach(join -> wire.addJoinsBuilder()
-                        .setId(join.id())
-                        .setCoding(join.coding())
-                        .setLink(join.link())
-                        .addAllColumnIds(join.columnIds()));
+        star.joined()
+                .forEach(column -> wire.addJoinedBuilder()
+                        .setCoding(column.coding())
+                        .setLink(column.link())
+                        .setColumnId(column.columnId()));
         return wire.build();
     }
 
@@ -57,9 +56,8 @@ final class StarWire {
         return new Star(
                 new Arrangement(codings, order),
                 FragmentWire.decodeLenders(wire.getLendersMap()),
-                wire.getJoinsList().stream()
-                        .map(join -> new Star.CodedJoin(
-                                join.getId(), join.getCoding(), join.getLink(), List.copyOf(join.getColumnIdsList())))
+                wire.getJoinedList().stream()
+                        .map(column -> new Star.Joined(column.getCoding(), column.getLink(), column.getColumnId()))
                         .toList());
     }
 

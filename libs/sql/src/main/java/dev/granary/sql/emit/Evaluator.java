@@ -61,7 +61,7 @@ public final class Evaluator {
             List<Code> values = batch.stream()
                     .map(expression -> emitter.emit(expression, List.of()).strict())
                     .toList();
-            List<Datum> row = engine.apply(text.fragment("SELECT " + Code.join(values, ", "), null));
+            List<Datum> row = engine.apply(text.fragment("SELECT " + Code.join(values, ", "), null, List.of()));
             for (int i = 0; i < batch.size(); i++) {
                 computed.put(batch.get(i), row.get(i));
             }

@@ -22,11 +22,26 @@ final class FragmentText {
     private static final int MAX_LENGTH = 32_000_000;
 
     private final List<Function<@Nullable CellInfo, Fragment.Part>> holes = new ArrayList<>();
-    private final Set<JavaCall> javaCalls = new HashSet<>();
+    private final Set<JavaCall> javaCalls;
     private final Map<CellInfo, Map<String, CellInfo>> lenders = new HashMap<>();
     private final SharedTables shared = new SharedTables();
     private int aliases;
     private boolean anyOrder;
+    private long groupedRows;
+    private int aggregates;
+
+    FragmentText() {
+        this(new HashSet<>());
+    }
+
+    private FragmentText(Set<JavaCall> javaCalls) {
+        this.javaCalls = javaCalls;
+    }
+
+    /** For a second way to write the same fragment. */
+    FragmentText another() {
+        return new FragmentText(javaCalls);
+    }
 
     SharedTables shared() {
         return shared;
@@ -57,6 +72,11 @@ final class FragmentText {
         anyOrder = true;
     }
 
+    void groups(long rows, int calls) {
+        groupedRows = Math.max(groupedRows, rows);
+        aggregates = Math.max(aggregates, calls);
+    }
+
     void uses(JavaCall call) {
         javaCalls.add(call);
     }
@@ -67,7 +87,15 @@ final class FragmentText {
         }
     }
 
-    Fragment fragment(String sql, @Nullable CellInfo cell) {
+    Fragment fragment(String sql, @Nullable CellInfo cell, List<Fragment.Part> shortcut) {
+        List<Fragment.Part> parts = parts(sql, cell);
+        if (groupedRows > 0) {
+            parts.add(new Fragment.Grouping(groupedRows, aggregates));
+        }
+        return new Fragment(parts, shortcut, javaCalls, lenders.getOrDefault(cell, Map.of()), null);
+    }
+
+    List<Fragment.Part> parts(String sql, @Nullable CellInfo cell) {
         List<Fragment.Part> parts = new ArrayList<>();
         String[] pieces = shared.before(sql).split(String.valueOf(MARK), -1);
         for (int i = 0; i < pieces.length; i++) {
@@ -79,6 +107,6 @@ final class FragmentText {
         if (anyOrder) {
             parts.add(new Fragment.AnyOrder());
         }
-        return new Fragment(parts, javaCalls, lenders.getOrDefault(cell, Map.of()));
+        return parts;
     }
 }

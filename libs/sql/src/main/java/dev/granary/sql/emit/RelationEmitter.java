@@ -2,7 +2,6 @@ package dev.granary.sql.emit;
 
 import dev.granary.model.catalog.Column;
 import dev.granary.model.error.ErrorCode;
-import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.Star;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.type.PhysicalType;
@@ -10,7 +9,7 @@ import dev.granary.model.type.Width;
 import dev.granary.sql.algebra.Direction;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Fence;
-import dev.granary.sql.algebra.Gather;
+import dev.granary.sql.algebra.JoinedScan;
 import dev.granary.sql.algebra.LateralJoin;
 import dev.granary.sql.algebra.LateralJoins;
 import dev.granary.sql.algebra.Let;
@@ -21,7 +20,6 @@ import dev.granary.sql.algebra.Rows;
 import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Series;
 import dev.granary.sql.algebra.Shared;
-import dev.granary.sql.algebra.Supplied;
 import dev.granary.sql.algebra.Types;
 import dev.granary.sql.algebra.WorkTable;
 import dev.granary.sql.code.Call;
@@ -31,6 +29,7 @@ import dev.granary.sql.code.Widths;
 import dev.granary.sql.function.Comparisons;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.split.PartialAggregates;
+import dev.granary.sql.star.Shortcuts;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -38,9 +37,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -67,25 +68,28 @@ final class RelationEmitter {
 
     private final StageEmitter stages;
     private final FragmentText text;
-    private final Map<Integer, Stage> inputs;
+    private final FragmentInputs inputs;
+    private final @Nullable Shortcuts shortcuts;
     private final Map<Integer, Code> outerColumns;
     private final Map<Integer, WithTable> workTables;
     private final ExpressionEmitter expressions;
 
-    RelationEmitter(StageEmitter stages, FragmentText text, Map<Integer, Stage> inputs) {
-        this(stages, text, inputs, Map.of(), Map.of());
+    RelationEmitter(StageEmitter stages, FragmentText text, FragmentInputs inputs, @Nullable Shortcuts shortcuts) {
+        this(stages, text, inputs, shortcuts, Map.of(), Map.of());
     }
 
     private RelationEmitter(
             StageEmitter stages,
             FragmentText text,
-            Map<Integer, Stage> inputs,
+            FragmentInputs inputs,
+            @Nullable Shortcuts shortcuts,
             Map<Integer, Code> outerColumns,
             Map<Integer, WithTable> workTables) {
         this.workTables = workTables;
         this.stages = stages;
         this.text = text;
         this.inputs = inputs;
+        this.shortcuts = shortcuts;
         this.outerColumns = outerColumns;
         this.expressions = new ExpressionEmitter(
                 text,
@@ -96,12 +100,11 @@ final class RelationEmitter {
 
     Block emit(RelNode relation, ImmutableBitSet needed) {
         if (relation instanceof Scan scan) {
-            return scan(scan, needed);
+            return scan(scan, needed, List.of(), List.of());
+        } else if (relation instanceof JoinedScan scan) {
+            return scan(scan.facts(), needed.get(0, Relations.width(scan.facts())), scan.joined(), scan.widths());
         } else if (relation instanceof Filter filter) {
-            Block input =
-                    open(filter.getInput(), needed.union(Expressions.columnsUsed(List.of(filter.getCondition()))));
-            return joinable(input, filter.getCondition())
-                    .and(expressions.conditions(filter.getCondition(), input.columns()));
+            return filter(filter, needed);
         } else if (relation instanceof Project project) {
             return project(project, needed);
         } else if (relation instanceof Join join) {
@@ -134,17 +137,23 @@ final class RelationEmitter {
                     .tableOf(shared, () -> open(shared.getInput(), ImmutableBitSet.range(Relations.width(shared))))
                     .read(text);
         }
-        StageEmitter.Emitted gathered = relation instanceof Supplied supplied
-                ? stages.supply(supplied, needed)
-                : stages.stage((Gather) relation, needed, false);
-        // A view or WITH query that is used twice runs once.
-        int id = inputs.entrySet().stream()
-                .filter(input -> input.getValue().servesFor(gathered.stage()))
-                .mapToInt(Map.Entry::getKey)
-                .findFirst()
-                .orElse(inputs.size());
-        inputs.putIfAbsent(id, gathered.stage());
-        return Block.reading(text.hole(cell -> new Fragment.Input(id)), gathered.columns(), text.newAlias());
+        return inputs.read(relation, needed, text, shortcuts != null);
+    }
+
+    private Block filter(Filter filter, ImmutableBitSet needed) {
+        RexNode condition = filter.getCondition();
+        ImmutableBitSet used = needed.union(Expressions.columnsUsed(List.of(condition)));
+        Block input = open(
+                shorter(filter.getInput(), used, RelOptUtil.conjunctions(condition))
+                        .orElse(filter.getInput()),
+                used);
+        Supplier<List<String>> conditions = () -> expressions.conditions(condition, input.columns());
+        return joinable(input, condition)
+                .and(shortcuts == null ? conditions.get() : shortcuts.within(filter, conditions));
+    }
+
+    private Optional<RelNode> shorter(RelNode rows, ImmutableBitSet needed, List<RexNode> conditionsAbove) {
+        return shortcuts == null ? Optional.empty() : shortcuts.shorten(rows, needed, conditionsAbove);
     }
 
     /** A block that more can be merged into. */
@@ -176,13 +185,13 @@ final class RelationEmitter {
     }
 
     private RelationEmitter within(Map<Integer, Code> visible) {
-        return new RelationEmitter(stages, text, inputs, visible, workTables);
+        return new RelationEmitter(stages, text, inputs, shortcuts, visible, workTables);
     }
 
     RelationEmitter seeing(WorkTable table, WithTable written) {
         Map<Integer, WithTable> visible = new HashMap<>(workTables);
         visible.put(table.tableId(), written);
-        return new RelationEmitter(stages, text, inputs, outerColumns, visible);
+        return new RelationEmitter(stages, text, inputs, shortcuts, outerColumns, visible);
     }
 
     private Block series(Series series) {
@@ -202,7 +211,8 @@ final class RelationEmitter {
                 text.newAlias());
     }
 
-    private Block scan(Scan scan, ImmutableBitSet needed) {
+    /** @param joined columns from join indexes, which follow the table's own */
+    private Block scan(Scan scan, ImmutableBitSet needed, List<Star.Joined> joined, List<Width> joinedWidths) {
         ScanChoice choice = stages.choiceOf(scan);
         List<Column> columns = scan.table().columns();
         ImmutableBitSet used = needed.union(Expressions.columnsUsed(scan.conditions()));
@@ -216,16 +226,18 @@ final class RelationEmitter {
         List<Integer> ids = (used.isEmpty() ? List.of(0) : used.toList())
                 .stream().map(i -> columns.get(i).id()).toList();
         String alias = text.newAlias();
-        Star star = stages.stars().take(scan);
+        Star star = stages.stars().starOf(scan, joined);
+        List<@Nullable Code> values = each(
+                columns.size(),
+                used,
+                i -> Code.of(
+                        alias + "." + TableRead.columnName(columns.get(i).id()),
+                        choice.table().width(columns.get(i))));
+        IntStream.range(0, joined.size())
+                .forEach(i -> values.add(Code.of(alias + "." + Star.joinedName(i), joinedWidths.get(i))));
         Block block = Block.of(
                 text.hole(cell -> stages.read(scan, ids, star, Objects.requireNonNull(cell), text)) + " " + alias,
-                each(
-                        columns.size(),
-                        used,
-                        i -> Code.of(
-                                alias + "."
-                                        + TableRead.columnName(columns.get(i).id()),
-                                choice.table().width(columns.get(i)))));
+                values);
         return block.and(scan.conditions().stream()
                 .flatMap(condition -> scanConditions(condition, block).stream())
                 .toList());
@@ -270,7 +282,10 @@ final class RelationEmitter {
                             text::newOuterId, join.getLeft(), join.getRight(), type, join.getCondition()),
                     needed);
         }
-        stages.stars().examine(join, needed);
+        Optional<RelNode> shorter = type == JoinRelType.INNER ? shorter(join, needed, List.of()) : Optional.empty();
+        if (shorter.isPresent()) {
+            return emit(shorter.get(), needed);
+        }
         int leftWidth = Relations.width(join.getLeft());
         ImmutableBitSet used = needed.union(Expressions.columnsUsed(List.of(join.getCondition())));
         Block left = side(join.getLeft(), used.get(0, leftWidth), type.generatesNullsOnLeft());
@@ -314,6 +329,9 @@ final class RelationEmitter {
         ImmutableBitSet.Builder used = aggregate.getGroupSet().rebuild();
         rightPart(needed, keys).forEach(call -> used.addAll(calls.get(call).getArgList()));
         Block input = open(aggregate.getInput(), used.build());
+        if (keys > 0) {
+            text.groups(stages.rowsOf(aggregate.getInput()), calls.size());
+        }
         if (input.from().contains(" JOIN ")
                 || aggregate.getGroupSets().size() > 1
                 || aggregate.getGroupSet().toList().stream()

@@ -18,6 +18,7 @@ import dev.granary.sql.code.Code;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
 import dev.granary.sql.star.StarJoins;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class StageEmitter {
     private final ScanLocations locations;
     private final StarJoins stars;
+    private final RowEstimates estimates;
     private final Evaluator evaluator;
     private final SessionSettings settings;
     private final Supplies supplies;
@@ -43,10 +46,12 @@ public final class StageEmitter {
     public StageEmitter(
             ScanLocations locations,
             StarJoins stars,
+            RowEstimates estimates,
             Evaluator evaluator,
             SessionSettings settings,
             Supplies supplies) {
         this.stars = stars;
+        this.estimates = estimates;
         this.supplies = supplies;
         this.locations = locations;
         this.evaluator = evaluator;
@@ -73,25 +78,54 @@ public final class StageEmitter {
                     new Stage(number(gather), List.of(), Map.of(), null, earlier.replay(), routing), earlier.columns());
         }
         FragmentText text = new FragmentText();
-        Map<Integer, Stage> inputs = new HashMap<>();
-        Block block = new RelationEmitter(this, text, inputs).emit(gather.getInput(), needed);
+        FragmentInputs inputs = new FragmentInputs(this);
+        Block block = new RelationEmitter(this, text, inputs, null).emit(gather.getInput(), needed);
         List<SqlType> types = Types.of(gather);
         List<@Nullable Code> columns = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             Code column = needed.get(i) ? block.column(i) : null;
             columns.add(column != null && declaredTypes ? column.as(declared(types.get(i), column.type())) : column);
         }
-        String sql =
-                gather.isDistinct() ? "SELECT DISTINCT * FROM (" + block.select(columns) + ")" : block.select(columns);
+        String sql = select(gather, block, columns);
+        FragmentText shortText = text.another();
+        Optional<String> shortcut =
+                gather.cells().isEmpty() ? Optional.empty() : shortcut(gather, needed, columns, shortText, inputs);
         List<Stage.Task> tasks = gather.cells().isEmpty()
-                ? List.of(new Stage.Task(null, text.fragment(sql, null)))
+                ? List.of(new Stage.Task(null, text.fragment(sql, null, List.of())))
                 : gather.cells().stream()
-                        .map(cell -> new Stage.Task(cell, text.fragment(sql, cell)))
+                        .map(cell -> new Stage.Task(
+                                cell,
+                                text.fragment(
+                                        sql,
+                                        cell,
+                                        shortcut.map(query -> shortText.parts(query, cell))
+                                                .orElse(List.of()))))
                         .toList();
-        Emitted emitted = new Emitted(new Stage(number(gather), tasks, inputs, null, null, routing), columns);
+        Emitted emitted = new Emitted(new Stage(number(gather), tasks, inputs.byId(), null, null, routing), columns);
         shared.offer(gather, emitted);
         columnsByStage.put(emitted.stage().id(), columns);
         return emitted;
+    }
+
+    /** The same query, written for a cell that has the tables' join indexes, if those help. */
+    private Optional<String> shortcut(
+            Gather gather,
+            ImmutableBitSet needed,
+            List<@Nullable Code> wanted,
+            FragmentText text,
+            FragmentInputs inputs) {
+        return stars.shortcutsFor(gather.getInput()).flatMap(shortcuts -> {
+            Block block = new RelationEmitter(this, text, inputs, shortcuts).emit(gather.getInput(), needed);
+            List<@Nullable Code> columns = new ArrayList<>();
+            for (Code column : wanted) {
+                columns.add(column == null ? null : block.column(columns.size()).as(column.type()));
+            }
+            return shortcuts.foundAny() ? Optional.of(select(gather, block, columns)) : Optional.empty();
+        });
+    }
+
+    private static String select(Gather gather, Block block, List<@Nullable Code> columns) {
+        return gather.isDistinct() ? "SELECT DISTINCT * FROM (" + block.select(columns) + ")" : block.select(columns);
     }
 
     Emitted supply(Supplied supplied, ImmutableBitSet needed) {
@@ -137,6 +171,10 @@ public final class StageEmitter {
 
     StarJoins stars() {
         return stars;
+    }
+
+    long rowsOf(RelNode relation) {
+        return (long) estimates.rows(relation);
     }
 
     ScanChoice choiceOf(Scan scan) {

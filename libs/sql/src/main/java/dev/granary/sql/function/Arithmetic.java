@@ -22,7 +22,7 @@ import org.apache.calcite.rex.RexNode;
 public final class Arithmetic {
     static final Primitive ADD = new Primitive("+", call -> sum(call.get(0), "+", call.get(1)));
     static final Primitive SUBTRACT = new Primitive("-", call -> sum(call.get(0), "-", call.get(1)));
-    static final Primitive MULTIPLY = new Primitive("*", call -> product(call, call.get(0), call.get(1)));
+    public static final Primitive MULTIPLY = new Primitive("*", call -> product(call, call.get(0), call.get(1)));
     static final Primitive DIVIDE = new Primitive("/", call -> quotient(call, call.get(0), call.get(1)));
 
     /** A quotient times a number. It divides last, or two hours would be 1/12 * 24 = 1.999999999999999992. */
@@ -112,6 +112,10 @@ public final class Arithmetic {
     public static boolean isQuotient(RexNode value) {
         return Stream.of(DIVIDE, TIMES, DateArithmetic.DAYS_BETWEEN)
                 .anyMatch(divides -> Expressions.is(value, divides));
+    }
+
+    public static boolean isSumOrProduct(RexNode value) {
+        return Stream.of(ADD, SUBTRACT, MULTIPLY).anyMatch(operation -> Expressions.is(value, operation));
     }
 
     private static boolean isMoment(RexNode value) {

@@ -13,6 +13,7 @@ import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.optimize.FilterPushdown;
 import dev.granary.sql.optimize.JoinElimination;
+import dev.granary.sql.optimize.LateLookups;
 import dev.granary.sql.parse.Hints;
 import dev.granary.sql.prune.Pruner;
 import dev.granary.sql.session.Optimization;
@@ -83,6 +84,9 @@ public final class QueryRewriter {
             RelNode rows = isEnabled() ? withViews(written.rows()) : written.rows();
             rows = context.settings().uses(Optimization.JOIN_ELIMINATION)
                     ? JoinElimination.apply(rows, context.keys())
+                    : rows;
+            rows = context.settings().uses(Optimization.GROUP_BY_PLACEMENT)
+                    ? LateLookups.apply(rows, context.keys())
                     : rows;
             result = rows.equals(written.rows()) ? query : query.rewritten(rows, List.copyOf(used));
         } catch (GranaryException failure) {

@@ -58,7 +58,7 @@ public final class Fences {
     }
 
     /** Fixed values count as safe, because a query that hides rows computes them before it reads any. */
-    private static boolean cannotFail(RexNode expression) {
+    public static boolean cannotFail(RexNode expression) {
         Meaning meaning = Expressions.meaning(expression);
         List<RexNode> operands = Expressions.operands(expression);
         boolean own = meaning == null

@@ -201,7 +201,11 @@ public final class FilterPushdown {
                 on.add(condition);
             }
         }
-        if (keepsLeft != keepsRight) {
+        if (type == JoinRelType.INNER) {
+            on.stream()
+                    .flatMap(condition -> ImpliedConditions.of(condition).stream())
+                    .forEach(implied -> (uses(implied, left) ? toLeft : toRight).add(implied));
+        } else if (keepsLeft != keepsRight) {
             (keepsLeft ? toRight : toLeft).addAll(carriedOver(keepsLeft ? toLeft : toRight, on));
         }
         // A NULL key matches nothing here, so an outer join below need not supply it.

@@ -18,10 +18,7 @@ public final class JoinElimination {
     private JoinElimination() {}
 
     public static RelNode apply(RelNode plan, TrustedKeys keys) {
-        boolean hasForeignKeys = Relations.scans(plan).stream()
-                .flatMap(scan -> scan.table().declarations().constraints().stream())
-                .anyMatch(constraint -> constraint.reference() != null);
-        return hasForeignKeys ? Relations.replace(plan, node -> eliminate(node, keys)) : plan;
+        return TrustedKeys.hasForeignKeys(plan) ? Relations.replace(plan, node -> eliminate(node, keys)) : plan;
     }
 
     private static Optional<RelNode> eliminate(RelNode node, TrustedKeys keys) {

@@ -2,6 +2,7 @@ package dev.granary.sql.optimize;
 
 import dev.granary.model.schema.Constraint;
 import dev.granary.sql.algebra.Expressions;
+import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
 import java.util.HashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -21,6 +23,12 @@ public record TrustedKeys(boolean trusts) {
      * @param childColumns by the parent's column, the child's that equals it
      */
     public record Lookup(Map<Integer, Integer> childColumns, List<RexNode> conditions) {}
+
+    static boolean hasForeignKeys(RelNode plan) {
+        return Relations.scans(plan).stream()
+                .flatMap(scan -> scan.table().declarations().constraints().stream())
+                .anyMatch(constraint -> constraint.reference() != null);
+    }
 
     /** The positions of the columns of each unique key. */
     public Stream<List<Integer>> keysOf(Scan scan) {

@@ -14,7 +14,10 @@ import dev.granary.sql.emit.Supplies;
 import dev.granary.sql.prune.IndexPruner;
 import dev.granary.sql.prune.Pruner;
 import dev.granary.sql.prune.ScanChoice;
+import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.split.EarlyAggregates;
+import dev.granary.sql.split.FactoredSums;
 import dev.granary.sql.split.JoinPruning;
 import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
@@ -113,11 +116,15 @@ public final class PhysicalPlan {
                 .toList();
         locations.arrange(found, settings);
         this.estimator = values -> TimeEstimate.of(logical, new RowEstimates(state.snapshot(), locations, values));
-        this.placed = new Splitter(
-                        locations, new RowEstimates(state.snapshot(), locations, evaluator), evaluator, settings)
-                .split(logical);
+        RowEstimates estimates = new RowEstimates(state.snapshot(), locations, evaluator);
+        this.placed = new Splitter(locations, estimates, evaluator, settings)
+                .split(
+                        settings.uses(Optimization.GROUP_BY_PLACEMENT)
+                                ? FactoredSums.apply(
+                                        EarlyAggregates.byJoinKeys(logical, estimates), estimates, locations)
+                                : logical);
         StarJoins stars = new StarJoins(state, locations, settings);
-        StageEmitter emitter = new StageEmitter(locations, stars, evaluator, settings, supplies);
+        StageEmitter emitter = new StageEmitter(locations, stars, estimates, evaluator, settings, supplies);
         this.root = emitter.emit(placed, declaredTypes);
         this.edges = emitter.edges();
         this.settings = settings;

@@ -22,6 +22,7 @@ import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.split.DrivingScan;
 import dev.granary.sql.split.RowBytes;
+import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
 import dev.granary.sql.star.StarJoins;
 import dev.granary.sql.statement.QueryPlan;
@@ -100,7 +101,12 @@ public final class PiecePlan {
             CellInfo anyCell = locations.readerOf(driving.segments().get(0).id());
             // The narrowest types would tell how large the hidden values are.
             template = new StageEmitter(
-                            locations, new StarJoins(state, locations, settings), evaluator, settings, Supplies.NONE)
+                            locations,
+                            new StarJoins(state, locations, settings),
+                            new RowEstimates(state.snapshot(), locations, evaluator),
+                            evaluator,
+                            settings,
+                            Supplies.NONE)
                     .emit(new Gather(query.root(), List.of(anyCell)), hidesRows)
                     .tasks()
                     .get(0)

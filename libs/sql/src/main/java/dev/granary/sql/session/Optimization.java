@@ -22,6 +22,8 @@ public enum Optimization {
     STAR_TRANSFORMATION_ENABLED,
     /** A table is left out where a foreign key says that joining it changes nothing. */
     JOIN_ELIMINATION,
+    /** Rows are grouped before a join that would only make that dearer. */
+    GROUP_BY_PLACEMENT,
     /** Materialized views answer queries. */
     QUERY_REWRITE_ENABLED,
     CELL_FLASH_CACHE,

@@ -2,6 +2,7 @@ package dev.granary.sql.split;
 
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Relations;
+import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Types;
 import dev.granary.sql.function.AggregateFunctions;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -19,11 +21,33 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
-/** Aggregates one side of a join before the join, so that the coordinator gathers its groups rather than its rows. */
-final class EarlyAggregates {
+/** Aggregates one side of a join before the join, so that its groups are joined, or gathered, rather than its rows. */
+public final class EarlyAggregates {
     private static final double MIN_ROWS_PER_GROUP = 6;
 
     private EarlyAggregates() {}
+
+    /** Does so wherever a whole table is joined on columns that are grouped by anyway, since that makes no more groups. */
+    public static RelNode byJoinKeys(RelNode plan, RowEstimates estimates) {
+        return Relations.replace(
+                plan,
+                node -> node instanceof Aggregate aggregate && groupsByJoinKeys(aggregate)
+                        ? belowJoin(aggregate, estimates)
+                        : Optional.empty());
+    }
+
+    private static boolean groupsByJoinKeys(Aggregate aggregate) {
+        if (!(aggregate.getInput() instanceof Project project) || !(project.getInput() instanceof Join join)) {
+            return false;
+        }
+        ImmutableBitSet keys = Expressions.columnsUsed(project.getProjects().subList(0, aggregate.getGroupCount()));
+        return !keys.isEmpty()
+                && join.getInput(keys.nth(0) < Relations.width(join.getLeft()) ? 0 : 1) instanceof Scan table
+                && table.conditions().isEmpty()
+                && RelOptUtil.conjunctions(join.getCondition()).stream()
+                        .allMatch(condition -> Expressions.equatesColumns(condition)
+                                && keys.intersects(Expressions.columnsUsed(List.of(condition))));
+    }
 
     /**
      * The same aggregate in two steps, if it groups by columns of one side of a join and aggregates only the other's.

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record JoinTree(Join root) {
     /** A column of one of the inputs. */
-    record Column(int input, int index) {}
+    public record Column(int input, int index) {}
 
     public static @Nullable JoinTree of(RelNode relation) {
         return relation instanceof Join join && join.getJoinType() == JoinRelType.INNER ? new JoinTree(join) : null;
@@ -78,7 +78,7 @@ public record JoinTree(Join root) {
     }
 
     /** The columns that equal one of the whole tree's, itself included. */
-    List<Column> equalTo(int column) {
+    public List<Column> equalTo(int column) {
         return located(equalities().getOrDefault(column, ImmutableBitSet.of(column)));
     }
 

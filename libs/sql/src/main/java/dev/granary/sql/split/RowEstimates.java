@@ -57,7 +57,7 @@ public final class RowEstimates {
         this.evaluator = evaluator;
     }
 
-    double rows(RelNode relation) {
+    public double rows(RelNode relation) {
         return size(relation).rows;
     }
 

@@ -6,6 +6,8 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.TableRead;
+import dev.granary.model.placement.Placement;
+import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.schema.Attribute;
 import dev.granary.model.schema.Declarations;
 import dev.granary.model.security.ObjectPrivilege;
@@ -13,6 +15,7 @@ import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.sql.split.ScanLocations;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,21 +23,28 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Works out how the flash cache is to hold a table, from its clustering and its join indexes. */
 final class Arranger {
+    /** Every read of the facts names all the segments of their dimensions. */
+    private static final int MAX_DIMENSION_SEGMENTS = 1000;
+
     private final Snapshot snapshot;
+    private final Placement placement;
     private final Table facts;
+    private final Map<Long, Boolean> atHand = new HashMap<>();
     /** By path, the attributes of each dimension. A path comes after the shorter ones that it begins with. */
     private final Map<List<Attribute.Hop>, SortedSet<Integer>> dimensions = new LinkedHashMap<>();
 
-    private Arranger(Snapshot snapshot, Table facts) {
-        this.snapshot = snapshot;
+    private Arranger(WarehouseState state, Table facts) {
+        this.snapshot = state.snapshot();
+        this.placement = state.placement();
         this.facts = facts;
     }
 
-    static Arrangement of(Snapshot snapshot, Table facts) {
-        return new Arranger(snapshot, facts).arrange();
+    static Arrangement of(WarehouseState state, Table facts) {
+        return new Arranger(state, facts).arrange();
     }
 
     private Arrangement arrange() {
@@ -83,7 +93,7 @@ final class Arranger {
                         owner.may(Securable.of(snapshot.table(hop.tableId()).definition()), ObjectPrivilege.SELECT));
     }
 
-    /** A code can take a key's place only where the fragment compares the keys without converting them. */
+    /** The cache compares the keys without converting them. */
     private boolean canBeCoded(Attribute attribute) {
         if (!attribute.existsIn(snapshot, facts.definition().id())) {
             return false;
@@ -94,13 +104,28 @@ final class Arranger {
             for (int i = 0; i < hop.keyColumnIds().size(); i++) {
                 PhysicalType left = typeOf(from, hop.fromColumnIds().get(i));
                 PhysicalType right = typeOf(to, hop.keyColumnIds().get(i));
-                if (!ScanLocations.isSmall(to) || !(left.equals(right) || (left.isInteger() && right.isInteger()))) {
+                if (!(left.equals(right) || (left.isInteger() && right.isInteger()))) {
                     return false;
                 }
+            }
+            if (!atHand.computeIfAbsent(hop.tableId(), id -> ScanLocations.isSmall(to) || liesWithFacts(to))) {
+                return false;
             }
             from = to;
         }
         return true;
+    }
+
+    /** A larger dimension would have to be copied to every cell. */
+    private boolean liesWithFacts(Table dimension) {
+        return dimension.segments().size() <= MAX_DIMENSION_SEGMENTS
+                && Stream.concat(dimension.segments().stream(), facts.segments().stream())
+                                .map(segment ->
+                                        placement.cellsOf(segment.id()).stream().findFirst())
+                                .distinct()
+                                .limit(2)
+                                .count()
+                        < 2;
     }
 
     private List<List<Attribute.Hop>> pathsFrom(Attribute.Hop first) {

@@ -8,7 +8,6 @@ import dev.granary.engine.Engine;
 import dev.granary.engine.NativeTable;
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.error.Cancellation;
-import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.Star;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.SegmentFile;
@@ -24,13 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +59,7 @@ public final class FlashCache implements AutoCloseable {
         this.saves = new SaveSchedule(contents);
         this.nanoTime = nanoTime;
         codedJoins = Counter.builder("granary.flash.cache.coded.joins")
-                .description("Joins that used the codes of a join index")
+                .description("Fragments that read join indexes instead of joining")
                 .register(meters);
         gauge(meters, "bytes", "Disk space that the flash cache takes", contents::bytes);
         gauge(meters, "segments", "Segments in the flash cache", contents::segments);
@@ -86,6 +83,10 @@ public final class FlashCache implements AutoCloseable {
             long now = nanoTime.getAsLong();
             SavedTables.restore(engine, loans, contents.room(), now).forEach(table -> saves.restored(table, now));
         }
+    }
+
+    public void countShortcut() {
+        codedJoins.increment();
     }
 
     /** The disk space that it takes. */
@@ -115,9 +116,6 @@ public final class FlashCache implements AutoCloseable {
         private final SegmentStore store;
         private final Loans loans;
         private final Cancellation cancellation;
-        /** By the id of each join that uses codes, what gives the query for one of its dimensions. */
-        private final Map<Integer, BiFunction<Star.CodedJoin, List<Integer>, String>> dictionaries = new HashMap<>();
-
         private final List<Integrity.Reading> files = new ArrayList<>();
         private final List<CachedTable> pinned = new ArrayList<>();
         private final List<CachedTable> unfiltered = new ArrayList<>();
@@ -130,16 +128,18 @@ public final class FlashCache implements AutoCloseable {
         }
 
         /**
-         * The query for a read's rows: from the cache as far as they are in it, and from their files for the rest.
+         * The query for a read's rows: from the cache as far as they are in it, and from their files for the rest. It is
+         * empty only if the read needs a join index that the cache does not have ready.
          *
          * @param piece whether the read leaves out segments that are still in use
          */
-        public String scan(TableRead read, boolean piece) {
+        public Optional<String> scan(TableRead read, boolean piece) {
             Set<String> needed =
                     read.segments().stream().map(SegmentFile::id).collect(Collectors.toCollection(HashSet::new));
             List<SegmentFile> uncached;
+            CachedTable table;
+            List<Star.Joined> joined = List.of();
             String cached = null;
-            UnaryOperator<String> withCodes = UnaryOperator.identity();
             synchronized (lock) {
                 long now = nanoTime.getAsLong();
                 boolean bypass = read.flashCache() == FlashCachePolicy.BYPASS;
@@ -151,52 +151,33 @@ public final class FlashCache implements AutoCloseable {
                             id -> piece || read.harmlessSegmentIds().contains(id),
                             now);
                 }
-                CachedTable table = bypass ? null : contents.request(store, loans, read, now);
+                table = bypass ? null : contents.request(store, loans, read, now);
                 uncached = read.segments().stream()
                         .filter(segment -> table == null || !table.serves(segment))
                         .toList();
                 uncached.forEach(segment -> needed.remove(segment.id()));
-                if (table != null && uncached.size() < read.segments().size()) {
-                    // Looking codes up costs more than the real join, so most rows must have theirs.
-                    Map<Integer, Integer> coded =
-                            2 * rowsOf(uncached) <= rowsOf(read.segments()) ? useCodes(table, read) : Map.of();
-                    cached = pin(table, read, needed, coded);
-                    withCodes = rows -> table.copy.withCodes(rows, read.columnIds(), coded);
+                if (!read.star().joined().isEmpty()) {
+                    // Looking a row up in the index costs more than the real join, so most rows must be in the cache.
+                    joined = table == null || needed.isEmpty() || 2 * rowsOf(uncached) > rowsOf(read.segments())
+                            ? List.of()
+                            : table.copy.find(read.star()).orElse(List.of());
+                    if (joined.isEmpty()) {
+                        return Optional.empty();
+                    }
+                }
+                if (table != null && !needed.isEmpty()) {
+                    cached = pin(table, read, needed, joined);
                 }
             }
-            files.add(store.integrity().open(uncached, read.columnIds(), cancellation));
-            if (cached == null) {
-                return store.parquet().scan(read, uncached, deleted);
-            }
-            return uncached.isEmpty()
-                    ? cached
-                    : cached + " UNION ALL " + withCodes.apply(store.parquet().scan(read, uncached, deleted));
-        }
-
-        /** What stands in for a dimension, if the facts that it is joined with were scanned with codes. */
-        public Optional<String> dictionaryFor(TableRead read) {
-            return read.star().joins().stream()
-                    .filter(join -> join.link() != Arrangement.FACTS)
-                    .flatMap(join -> Stream.ofNullable(dictionaries.get(join.id()))
-                            .map(query -> query.apply(join, read.columnIds())))
-                    .findFirst();
-        }
-
-        /** By column id, the coding whose codes are to take its place. */
-        private Map<Integer, Integer> useCodes(CachedTable table, TableRead read) {
-            Map<Integer, Integer> coded = new HashMap<>();
-            for (Star.CodedJoin join : read.star().joins()) {
-                int coding = join.link() == Arrangement.FACTS
-                        ? table.copy.numberOf(
-                                read.star().arrangement().codings().get(join.coding()))
-                        : -1;
-                if (coding >= 0) {
-                    join.columnIds().forEach(id -> coded.put(id, coding));
-                    dictionaries.put(join.id(), (part, columnIds) -> table.copy.dimension(coding, part, columnIds));
-                    codedJoins.increment();
-                }
-            }
-            return coded;
+            Function<List<Integer>, String> fromFiles = columnIds -> {
+                files.add(store.integrity().open(uncached, columnIds, cancellation));
+                return store.parquet().scan(read.withColumns(columnIds), uncached, deleted);
+            };
+            return Optional.of(
+                    table == null || cached == null
+                            ? fromFiles.apply(read.columnIds())
+                            : table.copy.complete(
+                                    cached, read.columnIds(), joined, uncached.isEmpty() ? null : fromFiles));
         }
 
         /** Says that the engine has its snapshot, so that rows added or removed from now on make no difference to it. */
@@ -232,7 +213,7 @@ public final class FlashCache implements AutoCloseable {
             deleted.close();
         }
 
-        private String pin(CachedTable table, TableRead read, Set<String> needed, Map<Integer, Integer> coded) {
+        private String pin(CachedTable table, TableRead read, Set<String> needed, List<Star.Joined> joined) {
             table.readers++;
             pinned.add(table);
             table.removals.starting(this);
@@ -251,7 +232,7 @@ public final class FlashCache implements AutoCloseable {
             } else {
                 ranges = table.ranges(read, needed);
             }
-            return table.copy.scan(read.columnIds(), coded, ranges, leftOut, deleted);
+            return table.copy.scan(read.columnIds(), joined, ranges, leftOut, deleted);
         }
     }
 

@@ -1,0 +1,48 @@
+package dev.granary.sql.emit;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Multimap;
+import dev.granary.model.fragment.Fragment;
+import dev.granary.sql.algebra.Gather;
+import dev.granary.sql.algebra.Supplied;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** The earlier stages whose rows one fragment reads. */
+final class FragmentInputs {
+    private final StageEmitter stages;
+    private final Map<Integer, Stage> byId = new HashMap<>();
+    private final Multimap<RelNode, StageEmitter.Emitted> emitted = ArrayListMultimap.create();
+
+    FragmentInputs(StageEmitter stages) {
+        this.stages = stages;
+    }
+
+    Map<Integer, Stage> byId() {
+        return byId;
+    }
+
+    /** Reads a {@link Gather} or {@link Supplied} rows. A shortcut finds those that the fragment has asked for already. */
+    Block read(RelNode relation, ImmutableBitSet needed, FragmentText text, boolean isShortcut) {
+        StageEmitter.Emitted gathered = emitted.get(relation).stream()
+                .filter(earlier -> isShortcut
+                        && needed.toList().stream()
+                                .allMatch(i -> earlier.columns().get(i) != null))
+                .findFirst()
+                .orElseGet(() -> relation instanceof Supplied supplied
+                        ? stages.supply(supplied, needed)
+                        : stages.stage((Gather) relation, needed, false));
+        emitted.put(relation, gathered);
+        // A view or WITH query that is used twice runs once.
+        int id = byId.entrySet().stream()
+                .filter(input -> input.getValue().equals(gathered.stage())
+                        || input.getValue().servesFor(gathered.stage()))
+                .mapToInt(Map.Entry::getKey)
+                .findFirst()
+                .orElse(byId.size());
+        byId.putIfAbsent(id, gathered.stage());
+        return Block.reading(text.hole(cell -> new Fragment.Input(id)), gathered.columns(), text.newAlias());
+    }
+}
