@@ -5,6 +5,7 @@ import dev.granary.model.error.GranaryException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -18,10 +19,15 @@ final class RegexpTranslator {
     private static final String STEP = "(?=(?s:.))";
 
     private static final int MAX_LENGTH = 512;
+
+    /** A Unicode class takes RE2 over a thousand instructions, each time that it is repeated. */
+    private static final int MAX_PLAIN_SIZE = 100;
+
     private static final Pattern QUANTIFIER = Pattern.compile("(?:[*+?]|\\{\\d+(?:,\\d*)?})\\??");
+    private static final Pattern COUNT = Pattern.compile("\\d+");
     private static final Pattern NAMED = Pattern.compile("\\[([:.=])(.+?)\\1]");
     private static final String WORD = "\\p{L}\\p{Nd}_";
-    private static final String SPACE = "\\s\\p{Z}";
+    private static final String SPACE = "\\t-\\r\\p{Z}";
     private static final Map<String, String> CLASSES = Map.ofEntries(
             Map.entry("alpha", "\\p{L}"),
             Map.entry("digit", "\\p{Nd}"),
@@ -30,7 +36,7 @@ final class RegexpTranslator {
             Map.entry("lower", "\\p{Ll}"),
             Map.entry("space", SPACE),
             Map.entry("blank", "\\t\\p{Zs}"),
-            Map.entry("punct", "\\p{Punct}\\p{P}"),
+            Map.entry("punct", "!-/:-@\\[-`{-~\\p{P}"),
             Map.entry("cntrl", "\\p{Cc}"),
             Map.entry("xdigit", "0-9A-Fa-f"),
             Map.entry("print", "\\P{Cc}"),
@@ -38,7 +44,8 @@ final class RegexpTranslator {
 
     private final String pattern;
     private final String options;
-    private final StringBuilder java = new StringBuilder(STEP);
+    private final String step;
+    private final StringBuilder java;
     private final Deque<Integer> openGroups = new ArrayDeque<>();
     private int groups;
     private int at;
@@ -47,7 +54,15 @@ final class RegexpTranslator {
 
     private boolean repeated;
 
-    private RegexpTranslator(String pattern, String options) {
+    /** Whether the last thing that can be repeated is one character. */
+    private boolean single;
+
+    /** How many characters and classes it has, with counted repeats written out; infinite if it is not {@linkplain #plain plain}. */
+    private double plainSize;
+
+    private RegexpTranslator(String pattern, String options, String step) {
+        this.step = step;
+        this.java = new StringBuilder(step);
         this.pattern = pattern;
         this.options = options;
     }
@@ -62,14 +77,30 @@ final class RegexpTranslator {
             throw new GranaryException(
                     ErrorCode.LIMIT_EXCEEDED, "A regular expression may have at most " + MAX_LENGTH + " characters");
         }
-        RegexpTranslator translator = new RegexpTranslator(pattern, options);
-        boolean anyCase = options.lastIndexOf('i') > options.lastIndexOf('c');
+        RegexpTranslator translator = new RegexpTranslator(pattern, options, STEP);
+
         try {
             return Pattern.compile(
-                    translator.translate(), anyCase ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0);
+                    translator.translate(), isAnyCase(options) ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0);
         } catch (PatternSyntaxException malformed) {
             throw translator.invalid("a range or a count is out of order, or too large");
         }
+    }
+
+    /**
+     * The same expression without the counting, if RE2 reads it as Java does and finds the same groups: it has no back-reference,
+     * repeats only single characters, and is small. The expression and its options must be valid.
+     */
+    static Optional<String> plain(String pattern, String options) {
+        RegexpTranslator translator = new RegexpTranslator(pattern, options, "");
+        String translated = translator.translate();
+        // The two fold the case of some letters differently, and RE2 cannot look around.
+        boolean alike = !isAnyCase(options) && !options.contains("m") && translator.plainSize <= MAX_PLAIN_SIZE;
+        return alike ? Optional.of(translated) : Optional.empty();
+    }
+
+    private static boolean isAnyCase(String options) {
+        return options.lastIndexOf('i') > options.lastIndexOf('c');
     }
 
     private String translate() {
@@ -95,7 +126,13 @@ final class RegexpTranslator {
         if (atom < 0) {
             throw invalid(Texts.quote(quantifier) + " follows nothing that it could repeat");
         } else if (repeated) {
-            java.insert(atom, "(?:" + STEP).append(')');
+            java.insert(atom, "(?:" + step).append(')');
+        }
+        if (repeated || !(single || quantifier.equals("?"))) {
+            plainSize = Double.POSITIVE_INFINITY;
+        }
+        for (Matcher count = COUNT.matcher(quantifier); count.find(); ) {
+            plainSize += Double.parseDouble(count.group());
         }
         java.append(quantifier);
         repeated = true;
@@ -105,15 +142,17 @@ final class RegexpTranslator {
         boolean lines = options.contains("m");
         atom = java.length();
         repeated = false;
+        single = character != ')';
+        plainSize++;
         switch (character) {
             case '(' -> {
                 openGroups.push(atom);
                 groups++;
-                java.append('(').append(STEP);
+                java.append('(').append(step);
                 atom = -1;
             }
             case '|' -> {
-                java.append('|').append(STEP);
+                java.append('|').append(step);
                 atom = -1;
             }
             case ')' -> {
@@ -137,6 +176,7 @@ final class RegexpTranslator {
             if (character - '0' > groups) {
                 throw invalid("there is no group " + Character.toString(character) + " before its use");
             }
+            plainSize = Double.POSITIVE_INFINITY;
             return counted("\\" + Character.toString(character));
         }
         return switch (character) {
@@ -148,7 +188,10 @@ final class RegexpTranslator {
             case 'S' -> "[^" + SPACE + "]";
             case 'A' -> counted("\\A");
             case 'z' -> counted("\\z");
-            case 'Z' -> counted("(?d:\\Z)");
+            case 'Z' -> {
+                plainSize = Double.POSITIVE_INFINITY;
+                yield counted("(?d:\\Z)");
+            }
             default -> literal(character);
         };
     }
@@ -195,8 +238,9 @@ final class RegexpTranslator {
         return character;
     }
 
-    private static String counted(String mayBeEmpty) {
-        return "(?:" + STEP + mayBeEmpty + ")";
+    private String counted(String mayBeEmpty) {
+        single = false;
+        return "(?:" + step + mayBeEmpty + ")";
     }
 
     private static String literal(int character) {
