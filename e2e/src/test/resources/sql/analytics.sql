@@ -117,3 +117,12 @@ SELECT id, SUM(amt) OVER (ORDER BY d RANGE 3 PRECEDING), COUNT(*) OVER (ORDER BY
 => 3 | 40 | 2 | 1 | 2 | 2 | 45.5
 => 4 | 45.5 | 1 | 2 | 3 | 2 | 45.5
 => 5 | NULL | 1 | 2 | 4 | 2 | NULL
+
+-- The middle is found without a sort, from either end, in groups of an even and an odd size.
+SELECT n, MEDIAN(v), PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY v DESC), PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY v), PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY v DESC)
+  FROM (SELECT n, CASE WHEN i <= n THEN i * i END v FROM (SELECT LEVEL - 1 n FROM dual CONNECT BY LEVEL <= 5), (SELECT LEVEL i FROM dual CONNECT BY LEVEL <= 5)) GROUP BY n;
+=> 0 | NULL | NULL | NULL | NULL
+=> 1 | 1 | 1 | 1 | 1
+=> 2 | 2.5 | 2.5 | 1 | 4
+=> 3 | 4 | 4 | 4 | 4
+=> 4 | 6.5 | 6.5 | 4 | 9

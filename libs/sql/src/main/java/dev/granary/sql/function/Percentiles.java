@@ -44,6 +44,8 @@ final class Percentiles {
         }
     }
 
+    private static final BigDecimal HALF = new BigDecimal("0.5");
+
     private static final Primitive FRACTION = new Primitive("FRACTION", call -> {
         Code checked = call.get(0)
                 .failWhen(
@@ -66,17 +68,20 @@ final class Percentiles {
     private final RexNode fraction;
     private final RexNode value;
     private final Direction direction;
+    private final boolean median;
 
     private Percentiles(Arguments args, RexNode fraction, RexNode value, boolean descending) {
         this.args = args;
         this.fraction = Expressions.call(FRACTION, SqlType.NUMBER, fraction);
         this.value = value;
+        this.median = Expressions.constantValue(fraction) instanceof Datum.Decimal given
+                && given.value().compareTo(HALF) == 0;
         this.direction = new Direction(descending, false);
     }
 
     static void addTo(FunctionTable table) {
         table.add("MEDIAN", FunctionTable.Usage.WHOLE_AGGREGATE, 1, 1, args -> {
-            RexNode half = Expressions.constant(new Datum.Decimal(new BigDecimal("0.5")), SqlType.NUMBER);
+            RexNode half = Expressions.constant(new Datum.Decimal(HALF), SqlType.NUMBER);
             return new Percentiles(args, half, interpolable(args, args.get(0)), false).continuous();
         });
         table.add(
@@ -141,7 +146,17 @@ final class Percentiles {
         Over over = args.clauses().over();
         if (over == null) {
             String order = direction.descending() ? "DESC" : "ASC";
-            Primitive listed = new Primitive("PERCENTILE_" + place + "_" + order, call -> {
+            Primitive listed = new Primitive((median ? "MEDIAN_" : "PERCENTILE_") + place + "_" + order, call -> {
+                if (median
+                        && call.get(0).type().kind() != PhysicalType.Kind.TEXT
+                        && call.get(0).type().kind() != PhysicalType.Kind.BYTES) {
+                    // Selecting is quicker than sorting. A negative fraction counts from the top.
+                    String half = (place == Place.ABOVE) == direction.descending() ? "0.5" : "-0.5";
+                    return Code.of(
+                            "list_aggregate(" + call.aggregate("list", call.get(0)) + ", 'quantile_disc', " + half
+                                    + ")",
+                            call.get(0).width());
+                }
                 Code index = place.of(
                         call,
                         Code.of(call.aggregate("min", call.get(1)), call.get(1).width()),
