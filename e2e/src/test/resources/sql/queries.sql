@@ -177,3 +177,19 @@ CREATE TABLE serial AS WITH digit (n) AS (SELECT id - 1 FROM emp UNION ALL SELEC
 SELECT a.n + 10 * b.n + 100 * c.n + 1000 * d.n + 10000 * e.n + 100000 * f.n n FROM digit a, digit b, digit c, digit d, digit e, digit f WHERE f.n < 3;
 SELECT n FROM serial a WHERE NOT EXISTS (SELECT * FROM serial WHERE n = a.n + 1);
 => 299999
+
+-- EXISTS over fewer rows than it filters runs as IN, which must not let a NULL on either side change the answer.
+CREATE TABLE ex_many (id NUMBER, k NUMBER) PARTITION BY HASH (id) PARTITIONS 3;
+CREATE TABLE ex_few (k NUMBER(3,1), v NUMBER);
+INSERT INTO ex_many SELECT LEVEL, NULLIF(MOD(LEVEL, 5), 0) FROM dual CONNECT BY LEVEL <= 50;
+INSERT INTO ex_few VALUES (1, 1), (1, 2), (2, 3), (NULL, 4), (3.5, 5);
+SELECT COUNT(*), COUNT(k), SUM(k) FROM ex_many m WHERE NOT EXISTS (SELECT 1 FROM ex_few f WHERE f.k = m.k);
+=> 30 | 20 | 70
+SELECT COUNT(*), SUM(k) FROM ex_many m WHERE EXISTS (SELECT * FROM ex_few f WHERE m.k = f.k AND v <> 3) AND id > 1;
+=> 9 | 9
+SELECT COUNT(*) FROM ex_many m WHERE NOT EXISTS (SELECT m.k FROM ex_few f WHERE f.k = m.k AND v + 0 > 9);
+=> 50
+SELECT COUNT(*), SUM(k) FROM ex_many m WHERE EXISTS (SELECT 1 FROM ex_few f WHERE f.k = m.k AND v > m.k + 0.5 AND v <> 2);
+=> 10 | 20
+SELECT COUNT(*) FROM ex_many m WHERE EXISTS (SELECT MAX(v) FROM ex_few f WHERE f.k = m.k);
+=> 50

@@ -70,7 +70,7 @@ final class JoinPlacer {
         return transfers.isWorthSending(sent, receiver)
                 ? Placed.on(receiver.cells(), joins.withInputs(onCells)).withKeys(keys)
                 : Placed.anywhere(
-                        joins.withInputs(thinned.stream().map(splitter::split).toList()));
+                        joins.withInputs(thinned.stream().map(splitter::whole).toList()));
     }
 
     /** A side whose unmatched rows are kept must see every row that could match them, and must not be copied itself. */

@@ -120,7 +120,7 @@ final class RowPlacer {
                         query, relation.getInput(0), Map.of(0, ((RexInputRef) operands.get(0)).getIndex()));
             }
         }
-        RelNode placed = splitter.split(query);
+        RelNode placed = splitter.whole(query);
         return sub.use().form() == Meaning.Use.Form.SCALAR
                 ? placed
                 : withoutRepeats(placed, ImmutableBitSet.range(compared));

@@ -55,6 +55,10 @@ public final class Splitter {
 
     /** The plan as the coordinator sees it. */
     public RelNode split(RelNode relation) {
+        return new Memberships(estimates).applyTo(whole(relation));
+    }
+
+    RelNode whole(RelNode relation) {
         return place(relation).whole();
     }
 
@@ -130,7 +134,7 @@ public final class Splitter {
     }
 
     private Placed gathered(RelNode relation) {
-        return Placed.anywhere(mapParts(relation, this::split));
+        return Placed.anywhere(mapParts(relation, this::whole));
     }
 
     private Placed placeAggregate(Aggregate aggregate, Placed input) {
