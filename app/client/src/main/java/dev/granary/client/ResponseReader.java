@@ -88,11 +88,12 @@ final class ResponseReader {
     }
 
     private void rows(List<Result.Column> columns) throws IOException {
+        boolean asText = listener.takesText();
         while (json.currentToken() != JsonToken.VALUE_NULL && json.nextToken() == JsonToken.START_ARRAY) {
             List<@Nullable Object> values = new ArrayList<>(columns.size());
             for (Result.Column column : columns) {
                 json.nextToken();
-                values.add(value(column));
+                values.add(asText ? json.getValueAsString() : value(column));
             }
             if (json.nextToken() != JsonToken.END_ARRAY) {
                 throw new JsonParseException(json, "Expected the end of a row");

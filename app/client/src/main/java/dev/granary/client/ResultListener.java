@@ -11,6 +11,11 @@ public interface ResultListener {
     /** The values have the classes that {@link Result} lists. */
     void row(List<@Nullable Object> values);
 
+    /** Whether {@link #row} takes every value as the text that the server wrote, which spares parsing numbers. */
+    default boolean takesText() {
+        return false;
+    }
+
     /** Something that a load learned from its file or passed over in it. */
     default void note(String note) {}
 

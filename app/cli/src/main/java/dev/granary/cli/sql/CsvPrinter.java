@@ -14,6 +14,7 @@ final class CsvPrinter implements Printer {
     private final Output out;
     private final boolean onTerminal;
     private final boolean forSpreadsheet;
+    private final StringBuilder line = new StringBuilder();
     private boolean printed;
 
     /** Text is written exactly as it is stored, unless a terminal or a spreadsheet could act on it. */
@@ -36,16 +37,25 @@ final class CsvPrinter implements Printer {
 
     @Override
     public void row(List<@Nullable Object> values) {
-        String separator = "";
-        for (Object value : values) {
-            out.print(separator);
-            separator = ",";
+        line.setLength(0);
+        for (int i = 0; i < values.size(); i++) {
+            Object value = values.get(i);
+            if (i > 0) {
+                line.append(',');
+            }
             if (value != null) {
-                out.print(value instanceof String text ? text(text) : Printer.spell(value));
+                line.append(value instanceof String text ? text(text) : Printer.spell(value));
             }
         }
         // Readers skip blank lines, which would lose a row that is a single NULL.
-        out.line(values.size() == 1 && values.get(0) == null ? "\"\"" : "");
+        out.print(line.append(values.size() == 1 && values.get(0) == null ? "\"\"\n" : "\n")
+                .toString());
+    }
+
+    /** A spreadsheet must get a number without the quotes of text. */
+    @Override
+    public boolean takesText() {
+        return !forSpreadsheet;
     }
 
     @Override
@@ -64,7 +74,8 @@ final class CsvPrinter implements Printer {
         field = onTerminal ? Text.printable(field) : field;
         boolean quoted = forSpreadsheet;
         for (int i = 0; !quoted && i < field.length(); i++) {
-            quoted = ",\"\r\n".indexOf(field.charAt(i)) >= 0;
+            char character = field.charAt(i);
+            quoted = character == ',' || character == '"' || character == '\r' || character == '\n';
         }
         return quoted ? '"' + field.replace("\"", "\"\"") + '"' : field;
     }

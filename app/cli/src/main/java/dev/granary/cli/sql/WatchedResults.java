@@ -54,6 +54,11 @@ final class WatchedResults implements ResultListener {
     }
 
     @Override
+    public boolean takesText() {
+        return next.takesText();
+    }
+
+    @Override
     public void note(String note) {
         notes.accept(Text.printable(note));
     }
