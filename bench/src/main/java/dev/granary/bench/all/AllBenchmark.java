@@ -4,6 +4,7 @@ import com.google.common.math.Quantiles;
 import dev.granary.bench.all.Case.Time;
 import dev.granary.bench.all.Case.Times;
 import dev.granary.bench.engine.BenchServer;
+import dev.granary.client.GranaryClient;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import java.io.IOException;
@@ -20,8 +21,8 @@ import java.util.stream.Stream;
 
 /** Times every case on both inputs and each number of cells, warm and then cold. */
 public final class AllBenchmark {
-    /** Statements that let the compiler reach the code which every statement runs. */
-    private static final int FIRST_STATEMENTS = 200;
+    private static final int MAX_FIRST_ROUNDS = 400;
+    private static final int ROWS_FOR_A_FIRST_ROUND = 5000;
 
     private final AllOptions options;
     private final Consumer<String> progress;
@@ -56,9 +57,7 @@ public final class AllBenchmark {
     }
 
     private void run(Engines engines, int cells) throws IOException {
-        for (int i = 0; i < FIRST_STATEMENTS; i++) {
-            engines.client().query("SELECT " + i + " FROM dual");
-        }
+        warmCompiler(engines.client());
         Map<Size, Rig> rigs = new EnumMap<>(Size.class);
         for (Size size : Size.values()) {
             Rig rig = new Rig(options, engines, size);
@@ -84,6 +83,20 @@ public final class AllBenchmark {
                         (size, rig) -> attempt(new GapReport.Key(each, cells, size), "", key -> overflow(key, rig)));
             }
         }
+    }
+
+    /** A few rounds of a case would time the JVM's interpreter on the code that every statement runs once. */
+    private void warmCompiler(GranaryClient client) {
+        client.execute(
+                "CREATE TABLE warming (n NUMBER(6), amount NUMBER(8,2)); INSERT INTO warming VALUES (0, 0), (1, 1)");
+        for (int round = 0; round < Math.min(options.rows() / ROWS_FOR_A_FIRST_ROUND, MAX_FIRST_ROUNDS); round++) {
+            client.query("SELECT a.n, SUM(b.amount) FROM warming a JOIN warming b ON a.n = b.n WHERE a.amount <> "
+                    + round + " GROUP BY a.n ORDER BY 2");
+            if (round % 4 == 0) {
+                client.query("UPDATE warming SET amount = " + round + " WHERE n = 1");
+            }
+        }
+        client.execute("DROP TABLE warming PURGE");
     }
 
     private interface Step {
