@@ -152,6 +152,8 @@ class SegmentsTest {
             TEXT;      0; 'shared start ' || (['z', 'é', chr(65535), chr(128512), chr(0), ' '])[1 + i % 6]
             TEXT;      0; (['a', 'é'])[1 + i % 2] || repeat(chr(0), (i + 5) % 11)
             TEXT;      0; 'abcdef' || md5(h::VARCHAR)[1:1 + i % 3]
+            TEXT;      0; 'fourteen bytes' || md5(h::VARCHAR)[1:i % 10]
+            TEXT;      0; 'a start that goes on for long' || repeat(chr(0), (i + 5) % 17)
             BYTES;     0; unhex(md5(h::VARCHAR))
             DATE;      0; TIMESTAMP '0001-01-01' + to_days((h % 3000000)::INTEGER)
             TIMESTAMP; 0; TIMESTAMP '1970-01-01' - to_microseconds((h >> 12)::BIGINT)

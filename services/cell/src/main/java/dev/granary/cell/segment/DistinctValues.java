@@ -1,8 +1,8 @@
 package dev.granary.cell.segment;
 
+import dev.granary.arrow.ArrowBytes;
 import dev.granary.model.segment.DistinctSketch;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BitVector;
@@ -22,21 +22,16 @@ final class DistinctValues {
         if (nullCount == rows) {
             return;
         }
-        ByteBuffer data = vector.getDataBuffer()
-                .nioBuffer(0, (int) vector.getDataBuffer().capacity())
-                .order(ByteOrder.LITTLE_ENDIAN);
-        IntPredicate isSet = nullCount == 0 ? null : row -> !vector.isNull(row);
+        ByteBuffer data = ArrowBytes.view(vector.getDataBuffer());
+        ByteBuffer validity = ArrowBytes.view(vector.getValidityBuffer());
+        IntPredicate isSet = nullCount == 0 ? null : row -> ArrowBytes.bit(validity, row);
         switch (vector.getMinorType()) {
             case INT -> addInts(data, rows, isSet, 1);
             case DATEDAY -> addInts(data, rows, isSet, MICROS_PER_DAY);
             case BIGINT, TIMESTAMPMICRO -> addLongs(data, rows, isSet);
+            case FLOAT8 -> addDoubles(data, rows, isSet);
             case DECIMAL -> addDecimals(data, rows, isSet, Math.pow(10, ((DecimalVector) vector).getScale()));
-            case VARCHAR, VARBINARY ->
-                addBytes(
-                        data,
-                        vector.getOffsetBuffer().nioBuffer(0, 4 * (rows + 1)).order(ByteOrder.LITTLE_ENDIAN),
-                        rows,
-                        isSet);
+            case VARCHAR, VARBINARY -> addBytes(data, ArrowBytes.view(vector.getOffsetBuffer()), rows, isSet);
             default ->
                 IntStream.range(0, rows)
                         .filter(row -> !vector.isNull(row))
@@ -63,6 +58,14 @@ final class DistinctValues {
         for (int row = 0; row < rows; row++) {
             if (isSet == null || isSet.test(row)) {
                 sketch.add(values.getLong(8 * row));
+            }
+        }
+    }
+
+    private void addDoubles(ByteBuffer values, int rows, @Nullable IntPredicate isSet) {
+        for (int row = 0; row < rows; row++) {
+            if (isSet == null || isSet.test(row)) {
+                addNumber(values.getDouble(8 * row));
             }
         }
     }

@@ -1,12 +1,13 @@
 package dev.granary.cell.segment;
 
+import static dev.granary.arrow.ArrowBytes.bit;
+import static dev.granary.arrow.ArrowBytes.view;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.util.ByteFunctionHelpers;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.FloatingPointVector;
+import org.apache.arrow.vector.Float4Vector;
 
 /** Finds the rows that hold a vector's least and greatest values. Every loaded value passes here, so nothing is boxed. */
 final class Extremes {
@@ -19,6 +20,7 @@ final class Extremes {
 
     private final FieldVector vector;
     private final int rows;
+    private final ByteBuffer validity;
     private long minHigh;
     private long minLow;
     private long maxHigh;
@@ -27,17 +29,18 @@ final class Extremes {
     Extremes(FieldVector vector) {
         this.vector = vector;
         this.rows = vector.getValueCount();
+        this.validity = view(vector.getValidityBuffer());
         this.nullCount = vector.getNullCount();
         if (nullCount == rows) {
             return;
         }
         switch (vector.getMinorType()) {
             case BIT -> scanBits((BitVector) vector);
-            case INT, DATEDAY -> scanInts(view(vector.getDataBuffer(), 4 * rows));
-            case BIGINT, TIMESTAMPMICRO -> scanLongs(view(vector.getDataBuffer(), 8 * rows));
-            case DECIMAL -> scanDecimals(view(vector.getDataBuffer(), 16 * rows));
-            case FLOAT4, FLOAT8 -> scanReals((FloatingPointVector) vector);
-            case VARCHAR, VARBINARY -> scanBytes(view(vector.getOffsetBuffer(), 4 * (rows + 1)));
+            case INT, DATEDAY -> scanInts(view(vector.getDataBuffer()));
+            case BIGINT, TIMESTAMPMICRO -> scanLongs(view(vector.getDataBuffer()));
+            case DECIMAL -> scanDecimals(view(vector.getDataBuffer()));
+            case FLOAT4, FLOAT8 -> scanReals(view(vector.getDataBuffer()), vector instanceof Float4Vector);
+            case VARCHAR, VARBINARY -> scanBytes(view(vector.getOffsetBuffer()));
             default -> throw new IllegalArgumentException("No physical type matches " + vector.getField());
         }
     }
@@ -75,10 +78,10 @@ final class Extremes {
         }
     }
 
-    private void scanReals(FloatingPointVector values) {
+    private void scanReals(ByteBuffer values, boolean narrow) {
         for (int row = 0; row < rows; row++) {
             if (isSet(row)) {
-                double value = values.getValueAsDouble(row);
+                double value = narrow ? values.getFloat(4 * row) : values.getDouble(8 * row);
                 long bits = Double.doubleToRawLongBits(value);
                 if (Double.isNaN(value)) {
                     hasNaN = true;
@@ -91,8 +94,8 @@ final class Extremes {
 
     /** UTF-8 sorts as code points do. */
     private void scanBytes(ByteBuffer offsets) {
-        ArrowBuf data = vector.getDataBuffer();
-        ByteBuffer bytes = data.nioBuffer(0, offsets.getInt(4 * rows)).order(ByteOrder.BIG_ENDIAN);
+        ByteBuffer bytes =
+                vector.getDataBuffer().nioBuffer(0, offsets.getInt(4 * rows)).order(ByteOrder.BIG_ENDIAN);
         long minKey = 0;
         long maxKey = 0;
         for (int row = 0; row < rows; row++) {
@@ -103,11 +106,11 @@ final class Extremes {
             int length = offsets.getInt(4 * row + 4) - start;
             long key = sortKey(bytes, start, length);
             boolean cut = length >= Long.BYTES;
-            if (minRow < 0 || key < minKey || (cut && key == minKey && compare(data, offsets, row, minRow) < 0)) {
+            if (minRow < 0 || key < minKey || (cut && key == minKey && compare(bytes, offsets, row, minRow) < 0)) {
                 minRow = row;
                 minKey = key;
             }
-            if (maxRow < 0 || key > maxKey || (cut && key == maxKey && compare(data, offsets, row, maxRow) > 0)) {
+            if (maxRow < 0 || key > maxKey || (cut && key == maxKey && compare(bytes, offsets, row, maxRow) > 0)) {
                 maxRow = row;
                 maxKey = key;
             }
@@ -128,14 +131,21 @@ final class Extremes {
         return (word | Math.min(length, Long.BYTES)) ^ Long.MIN_VALUE;
     }
 
-    private static int compare(ArrowBuf data, ByteBuffer offsets, int left, int right) {
-        return ByteFunctionHelpers.compare(
-                data,
-                offsets.getInt(4 * left),
-                offsets.getInt(4 * left + 4),
-                data,
-                offsets.getInt(4 * right),
-                offsets.getInt(4 * right + 4));
+    /** For values whose keys are equal and cut. It goes on by the keys of their next seven bytes. */
+    private static int compare(ByteBuffer bytes, ByteBuffer offsets, int left, int right) {
+        int leftAt = offsets.getInt(4 * left);
+        int rightAt = offsets.getInt(4 * right);
+        while (true) {
+            leftAt += Long.BYTES - 1;
+            rightAt += Long.BYTES - 1;
+            int leftLength = offsets.getInt(4 * left + 4) - leftAt;
+            int order = Long.compare(
+                    sortKey(bytes, leftAt, leftLength),
+                    sortKey(bytes, rightAt, offsets.getInt(4 * right + 4) - rightAt));
+            if (order != 0 || leftLength < Long.BYTES) {
+                return order;
+            }
+        }
     }
 
     private void offer(int row, long high, long low) {
@@ -152,10 +162,6 @@ final class Extremes {
     }
 
     private boolean isSet(int row) {
-        return nullCount == 0 || !vector.isNull(row);
-    }
-
-    private static ByteBuffer view(ArrowBuf buffer, int length) {
-        return buffer.nioBuffer(0, length).order(ByteOrder.LITTLE_ENDIAN);
+        return nullCount == 0 || bit(validity, row);
     }
 }

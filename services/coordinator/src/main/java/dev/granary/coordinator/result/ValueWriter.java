@@ -1,5 +1,7 @@
 package dev.granary.coordinator.result;
 
+import static dev.granary.arrow.ArrowBytes.bit;
+import static dev.granary.arrow.ArrowBytes.view;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
@@ -9,11 +11,9 @@ import dev.granary.model.format.ResultText;
 import dev.granary.model.type.PhysicalType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.stream.IntStream;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 
@@ -152,15 +152,5 @@ final class ValueWriter {
 
     private int start(int row) {
         return offsets.getInt(row * Integer.BYTES);
-    }
-
-    private static boolean bit(ByteBuffer bits, int row) {
-        return (bits.get(row >> 3) & (1 << (row & 7))) != 0;
-    }
-
-    /** Unlike ArrowBuf's, these reads do not check a reference count each time. */
-    private static ByteBuffer view(ArrowBuf buffer) {
-        return buffer.nioBuffer(0, (int) Math.min(buffer.capacity(), Integer.MAX_VALUE))
-                .order(ByteOrder.LITTLE_ENDIAN);
     }
 }
