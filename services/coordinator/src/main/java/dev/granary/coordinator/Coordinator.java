@@ -59,6 +59,7 @@ import dev.granary.coordinator.snapshot.TicketIssuer;
 import dev.granary.coordinator.statement.CoreStatements;
 import dev.granary.coordinator.statement.Features;
 import dev.granary.coordinator.statement.StatementRunner;
+import dev.granary.coordinator.statement.WarmUp;
 import dev.granary.coordinator.statistics.GatherStatistics;
 import dev.granary.coordinator.system.SystemViewSource;
 import dev.granary.coordinator.transport.CommitChecker;
@@ -104,6 +105,7 @@ public final class Coordinator implements AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger(Coordinator.class);
     private static final Duration BUSY_WAIT = Duration.ofSeconds(5);
+    private static final Duration WARM_UP_WAIT = Duration.ofSeconds(2);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
 
     private final Catalog catalog;
@@ -124,6 +126,7 @@ public final class Coordinator implements AutoCloseable {
     private final WorkClient cellWork;
     private final RestartWait served;
     private final CompletableFuture<?> adminEstablished;
+    private final CompletableFuture<Void> warmedUp;
     private final ScheduledExecutorService background = Executors.newScheduledThreadPool(
             8,
             new ThreadFactoryBuilder()
@@ -171,7 +174,7 @@ public final class Coordinator implements AutoCloseable {
         resources.addTo(features);
         statements = new StatementRunner(
                 machinery.stages, machinery.writePath, machinery.router, lifecycle, features, links, audit, resources);
-        background.execute(() -> warmUp(statements));
+        warmedUp = CompletableFuture.runAsync(new WarmUp(machinery.stages, catalog)::run, background);
 
         background.scheduleWithFixedDelay(sessions::expireIdle, 1, 1, TimeUnit.SECONDS);
         refresh = new BackgroundRefresh(features.views(), catalog, sessions, statements);
@@ -275,6 +278,9 @@ public final class Coordinator implements AutoCloseable {
         background.scheduleWithFixedDelay(pipes::supervise, 0, Pipes.PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         refresh.start(CommitChannel.ofThisProcess(), background);
         adminEstablished.join();
+        // A first statement would only race it for the same classes.
+        warmedUp.completeOnTimeout(null, WARM_UP_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Call it after {@link #serve}, and close what it returns first. */
@@ -341,14 +347,6 @@ public final class Coordinator implements AutoCloseable {
                 }
                 Uninterruptibles.sleepUninterruptibly(RETRY_PAUSE);
             }
-        }
-    }
-
-    private static void warmUp(StatementRunner statements) {
-        try {
-            statements.warmUp();
-        } catch (RuntimeException failure) {
-            LOG.warn("Warming up failed, so the first statement will be slow", failure);
         }
     }
 }

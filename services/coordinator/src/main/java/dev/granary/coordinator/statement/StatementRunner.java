@@ -5,7 +5,6 @@ import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.load.TableWriter;
 import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.policy.NewRows;
-import dev.granary.coordinator.query.StageRows;
 import dev.granary.coordinator.query.StageRunner;
 import dev.granary.coordinator.replica.ReadRouter;
 import dev.granary.coordinator.sequence.LoadDefaults;
@@ -22,21 +21,13 @@ import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import dev.granary.model.placement.Placement;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.security.ObjectPrivilege;
 import dev.granary.model.security.Rights;
 import dev.granary.model.security.Securable;
 import dev.granary.protocol.lifecycle.LifecycleClient;
-import dev.granary.sql.bind.Environment;
-import dev.granary.sql.bind.StatementBinder;
-import dev.granary.sql.emit.Evaluator;
-import dev.granary.sql.emit.Supplies;
 import dev.granary.sql.parse.SqlParser;
 import dev.granary.sql.parse.SqlText;
-import dev.granary.sql.plan.PastTables;
-import dev.granary.sql.plan.PhysicalPlan;
-import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.statement.Footprint;
 import dev.granary.sql.statement.QueryPlan;
 import dev.granary.sql.statement.Signature;
@@ -48,11 +39,6 @@ import okhttp3.Request;
 
 /** Plans statements and carries them out. */
 public final class StatementRunner implements Statements, Loads {
-    private static final String WARM_UP = """
-            SELECT a.dummy, SUM(1.5 * 2) / 3 total, RANK() OVER (ORDER BY COUNT(*)) FROM dual a LEFT JOIN dual b ON a.dummy = b.dummy
-            WHERE a.dummy LIKE 'X%' AND DATE '2000-01-01' < SYSDATE AND EXISTS (SELECT * FROM dual WHERE dummy IN ('X', a.dummy))
-            GROUP BY a.dummy ORDER BY total DESC FETCH FIRST 1 ROW ONLY""";
-
     private final Execution.Parts parts;
     private final PlanCache plans = new PlanCache();
 
@@ -191,29 +177,5 @@ public final class StatementRunner implements Statements, Loads {
                 column,
                 session.transaction().enforcement().execution(),
                 parts.features().sequences());
-    }
-
-    /** Loads the planner's classes, so that no user waits for that. */
-    public void warmUp() {
-        Cancellation never = new Cancellation();
-        Evaluator evaluator = parts.stages().evaluator(List.of(), 0, never);
-        Environment environment = new Environment(Snapshot.EMPTY, "", SessionSettings.DEFAULT, List.of());
-        Statement.Select select =
-                (Statement.Select) new StatementBinder(environment, evaluator).bind(SqlText.of(WARM_UP), () -> {});
-        WarehouseState empty = new WarehouseState(Snapshot.EMPTY, Placement.EMPTY);
-        try (StageRows rows = parts.stages()
-                .open(
-                        new PhysicalPlan(
-                                        select.query(),
-                                        empty,
-                                        PastTables.NONE,
-                                        Supplies.NONE,
-                                        SessionSettings.DEFAULT,
-                                        evaluator,
-                                        false)
-                                .root(),
-                        never)) {
-            rows.loadNextBatch();
-        }
     }
 }
