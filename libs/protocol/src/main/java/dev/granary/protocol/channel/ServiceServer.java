@@ -1,21 +1,33 @@
 package dev.granary.protocol.channel;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.wire.CatalogServiceGrpc;
 import io.grpc.BindableService;
+import io.grpc.Metadata;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
+import io.grpc.ServerCall;
 import io.grpc.inprocess.InProcessServerBuilder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Serves gRPC services at one address. Each call runs on a pooled thread, so handlers may block. */
 public final class ServiceServer implements AutoCloseable {
     private static final int SHUTDOWN_SECONDS = 5;
+
+    private static final Executor HANDLERS = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setNameFormat("granary-call-%d")
+            .setDaemon(true)
+            .build());
 
     private final Server server;
     private final Address address;
@@ -64,7 +76,18 @@ public final class ServiceServer implements AutoCloseable {
                     .keepAliveTime(Channels.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                     .permitKeepAliveTime(Channels.KEEP_ALIVE_SECONDS / 2, TimeUnit.SECONDS);
         }
-        return InProcessServerBuilder.forName(((Address.InProcess) address).name());
+        return InProcessServerBuilder.forName(((Address.InProcess) address).name())
+                .directExecutor()
+                .callExecutor(ServiceServer::executorOf);
+    }
+
+    /** Every statement catches up first, and the hand-over to another thread and back would cost more than the call. */
+    private static <Q, A> @Nullable Executor executorOf(ServerCall<Q, A> call, Metadata headers) {
+        return call.getMethodDescriptor()
+                        .getFullMethodName()
+                        .equals(CatalogServiceGrpc.getCatchUpMethod().getFullMethodName())
+                ? null
+                : HANDLERS;
     }
 
     /** Where it listens, as {@link Channels#to} takes it. */

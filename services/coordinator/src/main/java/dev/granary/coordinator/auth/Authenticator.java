@@ -36,6 +36,8 @@ public final class Authenticator {
     private static final Pattern TOKEN = Pattern.compile("([A-Za-z0-9_-]+)\\.([0-9]{1,18})\\.[0-9a-f]+");
     private static final Pattern API_TOKEN = Pattern.compile(ApiTokens.PREFIX + "([A-Za-z0-9_-]+)\\.[0-9a-f]+");
 
+    private static final Pattern QUOTED = Pattern.compile("\".+\"");
+
     private record Users(Snapshot snapshot, long readAt) {}
 
     private final Catalog catalog;
@@ -100,7 +102,7 @@ public final class Authenticator {
             throw refused("Basic credentials must be user:password in Base64");
         }
         String written = pair.substring(0, Math.min(colon, 2 * Syntax.MAX_NAME_LENGTH));
-        String user = written.matches("\".+\"")
+        String user = QUOTED.matcher(written).matches()
                 ? written.substring(1, written.length() - 1)
                 : written.toUpperCase(Locale.ROOT);
         return signIn(user, Method.PASSWORD, origin, name -> byPassword(name, pair.substring(colon + 1), origin));

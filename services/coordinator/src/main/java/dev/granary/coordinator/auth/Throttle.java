@@ -40,8 +40,11 @@ final class Throttle {
     private final Map<Guess, Boolean> wrong = forAWhile();
 
     private final Map<Guess, CompletableFuture<Boolean>> running = new ConcurrentHashMap<>();
-    private final Map<Object, Guess> provenOn =
-            Caffeine.newBuilder().weakKeys().<Object, Guess>build().asMap();
+    private final Map<Object, Guess> provenOn = Caffeine.newBuilder()
+            .weakKeys()
+            .executor(Runnable::run)
+            .<Object, Guess>build()
+            .asMap();
 
     Throttle(LongSupplier nanoTime, Consumer<Duration> sleep) {
         this.nanoTime = nanoTime;

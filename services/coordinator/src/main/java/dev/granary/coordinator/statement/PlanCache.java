@@ -59,6 +59,8 @@ final class PlanCache {
             .maximumWeight(MAX_TOTAL_LENGTH)
             .weigher((Key key, Entry entry) -> Math.max(key.sql.length(), MIN_WEIGHT))
             .expireAfterAccess(Duration.ofMinutes(30))
+            // Waking another thread for each statement would cost more than the upkeep does.
+            .executor(Runnable::run)
             .build();
 
     Entry get(String sql, Environment environment, Supplier<Entry> binder) {
