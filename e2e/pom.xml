@@ -17,7 +17,7 @@
     <test.forks>2</test.forks>
     <test.server.flags>-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.server.flags>
     <!-- Each of these starts many processes, waits for timers or runs long. They run in .ci/run, or when named with -Dtest. -->
-    <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DamagedSqlTest, DataFolderTest, DocsExamplesTest, FlightSqlTest, GranaryLinkTest, GridFaultTest, KafkaTest, LargeSortTest, LifecycleTest, MarkerTest, MasterKeysTest, MiningTest, PartitionArchiveTest, RandomCubesTest, RandomMaintenanceTest, RandomStarsTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, SharedLimitsTest, SpatialTest, StagingTest, StandbyTest, StarTest, StoredDataTest, TicketLifeTest, TicketsTest, WarmRestartTest</test.slow>
+    <test.slow>BackupCommandsTest, ConcurrentDmlTest, ConsoleTest, CopiesTest, DamagedSqlTest, DataFolderTest, DocsExamplesTest, FlightSqlTest, GranaryLinkTest, GridFaultTest, KafkaTest, LargeSortTest, LauncherTest, LifecycleTest, MarkerTest, MasterKeysTest, MiningTest, PartitionArchiveTest, RandomCubesTest, RandomMaintenanceTest, RandomStarsTest, RandomViewsTest, RollingRestartTest, SchemaRacesTest, SecurityTest, SeparateServicesTest, SeveralCoordinatorsTest, SharedLimitsTest, SpatialTest, StagingTest, StandbyTest, StarTest, StoredDataTest, TicketLifeTest, TicketsTest, WarmRestartTest</test.slow>
   </properties>
 
   <dependencies>

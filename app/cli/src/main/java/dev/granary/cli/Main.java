@@ -16,6 +16,7 @@ import dev.granary.cli.terminal.Text;
 import dev.granary.cli.transport.PartitionCommand;
 import dev.granary.cli.transport.RecoverCommand;
 import dev.granary.cli.transport.TablespaceCommand;
+import dev.granary.client.ClassArchive;
 import dev.granary.client.MemoryBudget;
 import dev.granary.model.error.GranaryException;
 import java.io.IOException;
@@ -23,7 +24,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -71,7 +74,27 @@ public final class Main {
                 .registerConverter(MemoryBudget.class, Main::memory)
                 .setParameterExceptionHandler((wrong, given) -> reportUsage(wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
-        System.exit(root.execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+        int status = root.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+        String classList = System.getProperty("granary.class-list");
+        if (classList != null) {
+            archiveClasses(Path.of(classList), status == 0 && !asksForHelp(root.getParseResult()));
+        }
+        System.exit(status);
+    }
+
+    /** The launcher has the JVM list its classes, for as long as it has no archive of them. */
+    private static void archiveClasses(Path list, boolean ranStatements) {
+        if (ranStatements) {
+            new ClassArchive(Path.of(System.getProperty("granary.class-archive")))
+                    .makeFrom(list, System.getProperty("java.class.path"), List.of("-XX:+UseSerialGC", "-Xmx256m"));
+        } else {
+            list.toFile().delete();
+        }
+    }
+
+    private static boolean asksForHelp(CommandLine.ParseResult parsed) {
+        return parsed.asCommandLineList().stream()
+                .anyMatch(command -> command.isUsageHelpRequested() || command.isVersionHelpRequested());
     }
 
     private static Map<String, Class<?>> commands() {

@@ -1,6 +1,5 @@
 package dev.granary.client;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -110,7 +109,7 @@ public final class ServerOptions {
                 .filter(value -> !value.isEmpty());
     }
 
-    List<String> command(int httpPort, Map<String, String> moreSettings) {
+    List<String> command(ServerClasses classes, int httpPort, Map<String, String> moreSettings) {
         // Ctrl-C reaches every process of a terminal, but it is for the parent to decide what it means.
         String script = "trap '' INT; umask 077; mkdir -p \"$0\" 2>/dev/null; exec \"$@\"";
         // The app clears what a killed process left here; in the system's folder it would pile up.
@@ -119,6 +118,7 @@ public final class ServerOptions {
         command.add(Folders.java().toString());
         command.add("-Djava.io.tmpdir=" + temporary);
         command.addAll(JvmFlags.of(memory));
+        command.addAll(classes.flags());
         Arrays.stream(System.getenv().getOrDefault("GRANARY_SERVER_OPTS", "").split("\\s+"))
                 .filter(flag -> !flag.isEmpty())
                 .forEach(command::add);
@@ -126,8 +126,7 @@ public final class ServerOptions {
         command.add(property("quarkus.http.port", String.valueOf(httpPort)));
         moreSettings.forEach((name, value) -> command.add(property(name, value)));
         settings.forEach((name, value) -> command.add(property(name, value)));
-        command.addAll(
-                List.of("-cp", jar + File.pathSeparator + Folders.classPathOf(Tether.class), Tether.class.getName()));
+        command.addAll(List.of(Tether.class.getName(), classes.mainClass()));
         return command;
     }
 

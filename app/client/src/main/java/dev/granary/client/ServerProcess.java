@@ -31,6 +31,8 @@ public final class ServerProcess implements AutoCloseable {
     private final URI healthUrl;
     private final Path passwordFile;
     private final @Nullable String givenPassword;
+    private final ServerClasses classes;
+    private volatile boolean wasReady;
 
     private ServerProcess(ServerOptions options) throws IOException {
         int port = claim(options.port);
@@ -42,10 +44,12 @@ public final class ServerProcess implements AutoCloseable {
                         .orElseGet(() -> String.valueOf(claim(0)))
                 : String.valueOf(port);
         healthUrl = URI.create("http://127.0.0.1:" + healthPort);
-        ProcessBuilder builder = new ProcessBuilder(
-                        options.command(port, secure ? Map.of(MANAGEMENT_PORT, healthPort) : Map.of()))
-                .redirectErrorStream(true);
+        ProcessBuilder builder = new ProcessBuilder().redirectErrorStream(true);
         builder.environment().putAll(options.environment);
+        classes = new ServerClasses(options.app, options.jar, builder.environment());
+        // As an argument, hundreds of jars would fill every listing of processes.
+        builder.environment().put("CLASSPATH", classes.classPath());
+        builder.command(options.command(classes, port, secure ? Map.of(MANAGEMENT_PORT, healthPort) : Map.of()));
         app = options.app;
         url = URI.create((secure ? "https://localhost:" : "http://127.0.0.1:") + port);
         passwordFile = options.data.resolve("admin-password");
@@ -89,6 +93,7 @@ public final class ServerProcess implements AutoCloseable {
                             "The %s was not ready after %d minutes".formatted(app, START_LIMIT.toMinutes()), null);
                 }
             }
+            wasReady = true;
             output.release();
         } catch (InterruptedException interrupted) {
             throw abandon(interrupted);
@@ -168,6 +173,7 @@ public final class ServerProcess implements AutoCloseable {
     /** Ends the app as {@code kill -9} does, and waits until it is gone. */
     public void kill() {
         process.destroyForcibly().onExit().join();
+        classes.ended(wasReady);
     }
 
     /** Stops the app cleanly, or by force if that takes too long. */
@@ -180,6 +186,7 @@ public final class ServerProcess implements AutoCloseable {
                 kill();
             }
             output.awaitEnd();
+            classes.ended(wasReady);
         } catch (InterruptedException interrupted) {
             throw abandon(interrupted);
         }

@@ -10,14 +10,12 @@ import java.io.OutputStream;
 public final class Tether {
     private Tether() {}
 
+    /** Takes the name of the app's own main class. */
     public static void main(String[] arguments) throws ReflectiveOperationException {
         Thread watcher = new Thread(Tether::haltAtEndOfInput, "parent-watcher");
         watcher.setDaemon(true);
         watcher.start();
-        // The packaged app supplies this class; the client is not built against Quarkus.
-        Class.forName("io.quarkus.bootstrap.runner.QuarkusEntryPoint")
-                .getMethod("main", String[].class)
-                .invoke(null, (Object) arguments);
+        Class.forName(arguments[0]).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
     }
 
     private static void haltAtEndOfInput() {
