@@ -63,7 +63,7 @@ class ModuleRulesTest {
                 .that()
                 .resideOutsideOfPackages("..cube..", "..forecast..")
                 .and()
-                .haveNameNotMatching(".*\\.(Cube|CubeViews.*|Commits|Coordinator|FromBinder|ObjectDdl|StatementBinder)")
+                .haveNameNotMatching(".*\\.(Cube|CubeViews.*|Commits|Coordinator|FromBinder|ObjectDdl|StatementVisitor)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("..cube..", "..forecast..")
