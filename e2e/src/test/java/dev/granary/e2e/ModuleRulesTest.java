@@ -63,7 +63,8 @@ class ModuleRulesTest {
                 .that()
                 .resideOutsideOfPackages("..cube..", "..forecast..")
                 .and()
-                .haveNameNotMatching(".*\\.(Cube|CubeViews.*|Commits|Coordinator|FromBinder|ObjectDdl|StatementVisitor)")
+                .haveNameNotMatching(
+                        ".*\\.(Cube|CubeViews.*|Commits|Coordinator|FromBinder|ObjectDdl|StatementVisitor)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("..cube..", "..forecast..")
