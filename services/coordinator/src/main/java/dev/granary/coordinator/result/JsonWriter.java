@@ -7,6 +7,7 @@ import dev.granary.model.error.Position;
 import io.vertx.core.json.JsonArray;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON document with a result for each statement. It stays well formed whenever an error comes. */
@@ -105,7 +106,12 @@ public final class JsonWriter extends ResultWriter {
                 + ",\"bytesEligible\":" + stats.bytesEligible()
                 + ",\"bytesSkipped\":" + stats.bytesSkipped()
                 + ",\"bytesReturned\":" + stats.bytesReturned()
-                + ",\"rewrittenWith\":" + new JsonArray(stats.rewrittenWith()).encode() + "}";
+                + ",\"rewrittenWith\":" + namesOf(stats.rewrittenWith()) + "}";
+    }
+
+    /** Most statements have none, and the first of them is spared the start of Jackson. */
+    private static String namesOf(List<String> views) {
+        return views.isEmpty() ? "[]" : new JsonArray(views).encode();
     }
 
     private void beginResult() {
