@@ -1,21 +1,23 @@
 package dev.granary.coordinator.load.stage;
 
-import static dev.granary.arrow.ArrowBytes.bit;
-import static dev.granary.arrow.ArrowBytes.view;
-
 import dev.granary.arrow.ArrowValues;
 import dev.granary.coordinator.load.column.ColumnBuffer;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
-import org.apache.arrow.vector.BaseVariableWidthVector;
+import java.util.function.IntConsumer;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds an upload from Arrow batches: a query's result, or a Parquet file. */
@@ -84,37 +86,40 @@ public final class ArrowRows implements RowSource {
     @Override
     public void copy(int field, int from, int to, ColumnBuffer target) {
         FieldVector vector = vectors.get(field);
-        Types.MinorType type = vector.getMinorType();
-        ByteBuffer validity = view(vector.getValidityBuffer());
-        ByteBuffer data = view(vector.getDataBuffer());
-        ByteBuffer offsets = vector instanceof BaseVariableWidthVector ? view(vector.getOffsetBuffer()) : data;
+        IntConsumer value = adder(vector, target);
+        ArrowBuf validity = vector.getValidityBuffer();
         for (int row = first + from; row < first + to; row++) {
-            if (!bit(validity, row)) {
+            if (BitVectorHelper.get(validity, row) == 0) {
                 target.addNull();
-                continue;
-            }
-            switch (type) {
-                case BIT -> target.addBoolean(bit(data, row));
-                case INT -> target.addNumber(data.getInt(row * Integer.BYTES), 0);
-                case BIGINT -> target.addNumber(data.getLong(row * Long.BYTES), 0);
-                case DECIMAL -> addDecimal((DecimalVector) vector, data, row, target);
-                case FLOAT4 -> target.addReal(data.getFloat(row * Float.BYTES), true);
-                case FLOAT8 -> target.addReal(data.getDouble(row * Double.BYTES), false);
-                case VARCHAR -> addByteString(offsets, data, row, true, target);
-                case VARBINARY -> addByteString(offsets, data, row, false, target);
-                case DATEDAY -> target.addMoment(data.getInt(row * Integer.BYTES) * SECONDS_PER_DAY, 0);
-                case TIMESTAMPMICRO -> addMoment(data.getLong(row * Long.BYTES), 1_000_000, target);
-                case TIMESTAMPNANO -> addMoment(data.getLong(row * Long.BYTES), NANOS_PER_SECOND, target);
-                case INTERVALMONTHDAYNANO -> target.add(ArrowValues.datum(vector, row));
-                default -> throw new IllegalArgumentException("No column takes " + vector.getField());
+            } else {
+                value.accept(row);
             }
         }
     }
 
-    private static void addDecimal(DecimalVector vector, ByteBuffer data, int row, ColumnBuffer target) {
-        int at = row * DecimalVector.TYPE_WIDTH;
-        long low = data.getLong(at);
-        if (data.getLong(at + Long.BYTES) == low >> 63) {
+    private IntConsumer adder(FieldVector vector, ColumnBuffer target) {
+        ArrowBuf data = vector.getDataBuffer();
+        return switch (vector.getMinorType()) {
+            case BIT -> row -> target.addBoolean(BitVectorHelper.get(data, row) != 0);
+            case INT -> row -> target.addNumber(IntVector.get(data, row), 0);
+            case BIGINT -> row -> target.addNumber(BigIntVector.get(data, row), 0);
+            case DECIMAL -> row -> addDecimal((DecimalVector) vector, row, target);
+            case FLOAT4 -> row -> target.addReal(data.getFloat((long) row * Float.BYTES), true);
+            case FLOAT8 -> row -> target.addReal(Float8Vector.get(data, row), false);
+            case VARCHAR -> row -> addByteString(vector, row, true, target);
+            case VARBINARY -> row -> addByteString(vector, row, false, target);
+            case DATEDAY -> row -> target.addMoment(DateDayVector.get(data, row) * SECONDS_PER_DAY, 0);
+            case TIMESTAMPMICRO -> row -> addMoment(TimeStampVector.get(data, row), 1_000_000, target);
+            case TIMESTAMPNANO -> row -> addMoment(TimeStampVector.get(data, row), NANOS_PER_SECOND, target);
+            case INTERVALMONTHDAYNANO -> row -> target.add(ArrowValues.datum(vector, row));
+            default -> throw new IllegalArgumentException("No column takes " + vector.getField());
+        };
+    }
+
+    private static void addDecimal(DecimalVector vector, int row, ColumnBuffer target) {
+        long at = (long) row * DecimalVector.TYPE_WIDTH;
+        long low = vector.getDataBuffer().getLong(at);
+        if (vector.getDataBuffer().getLong(at + Long.BYTES) == low >> 63) {
             target.addNumber(low, vector.getScale());
         } else {
             target.addNumber(vector.getObject(row));
@@ -126,9 +131,9 @@ public final class ArrowRows implements RowSource {
         target.addMoment(Math.floorDiv(ticks, ticksPerSecond), (int) (fraction * (NANOS_PER_SECOND / ticksPerSecond)));
     }
 
-    private void addByteString(ByteBuffer offsets, ByteBuffer data, int row, boolean isText, ColumnBuffer target) {
-        int start = offsets.getInt(row * Integer.BYTES);
-        int length = offsets.getInt((row + 1) * Integer.BYTES) - start;
+    private void addByteString(FieldVector vector, int row, boolean isText, ColumnBuffer target) {
+        int start = vector.getOffsetBuffer().getInt((long) row * Integer.BYTES);
+        int length = vector.getOffsetBuffer().getInt((row + 1L) * Integer.BYTES) - start;
         if (length == 0) {
             target.addNull();
             return;
@@ -136,7 +141,7 @@ public final class ArrowRows implements RowSource {
         if (scratch.length < length) {
             scratch = new byte[length + length / 2];
         }
-        data.get(start, scratch, 0, length);
+        vector.getDataBuffer().getBytes(start, scratch, 0, length);
         if (isText) {
             target.addText(scratch, 0, length);
         } else {
