@@ -45,6 +45,7 @@ public final class Engine implements AutoCloseable {
     private final Semaphore serialWrites;
     private final Helpers helpers;
     private final Scheduler scheduler;
+    private final GroupArrays groupArrays;
     private @Nullable Engine serial;
     private final DeletedRows deletedRows = new DeletedRows(this);
 
@@ -57,6 +58,7 @@ public final class Engine implements AutoCloseable {
         this.allocator = allocator;
         this.settings = settings;
         serialWrites = new Semaphore(RowGroups.beyondLimit(settings));
+        groupArrays = new GroupArrays(settings);
         helpers = new Helpers(this, settings.threads() - 1);
         scheduler = new Scheduler(settings.threads(), settings.memoryBytes(), helpers::allow);
         emptySpillFolder(settings.spillFolder());
@@ -104,7 +106,7 @@ public final class Engine implements AutoCloseable {
             }
             for (Fragment.Part part : fragment.parts()) {
                 if (part instanceof Fragment.Grouping grouping) {
-                    GroupArrays.allow(session, grouping, settings);
+                    groupArrays.allow(session, grouping);
                 }
             }
             session.schedule(scheduler.turnsOf(fragment, cancellation));

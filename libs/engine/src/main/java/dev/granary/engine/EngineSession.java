@@ -33,6 +33,7 @@ final class EngineSession implements AutoCloseable {
     private final List<ExportedRows> inputs = new ArrayList<>();
 
     private @Nullable Map<String, Long> profiledTables;
+    private Runnable afterClose = () -> {};
     private boolean hasKeys;
     private Turns turns = Turns.FREE;
 
@@ -54,6 +55,11 @@ final class EngineSession implements AutoCloseable {
     /** Has its query run in these turns, which end when it is closed. */
     void schedule(Turns given) {
         turns = given;
+    }
+
+    /** Has something run once, when its query's memory is free. */
+    void afterClose(Runnable action) {
+        afterClose = action;
     }
 
     Turns turns() {
@@ -175,6 +181,8 @@ final class EngineSession implements AutoCloseable {
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
         } finally {
+            afterClose.run();
+            afterClose = () -> {};
             turns.close();
             inputs.forEach(ExportedRows::release);
         }

@@ -61,6 +61,24 @@ class EngineTest extends EngineFixture {
     }
 
     @Test
+    void queriesShareAnAllowanceForArraysOfGroups() {
+        assertThat(rows(arrayBits(1))).containsExactly(row(18));
+        assertThat(rows(arrayBits(8))).containsExactly(row(15));
+        try (BatchReader first = arrayBits(1)) {
+            assertThat(rows(arrayBits(1))).containsExactly(row(16));
+            assertThat(rows(first)).containsExactly(row(18));
+        }
+        assertThat(rows(arrayBits(1))).containsExactly(row(18));
+    }
+
+    private BatchReader arrayBits(int aggregates) {
+        List<Fragment.Part> parts = List.of(
+                new Fragment.Text("SELECT current_setting('perfect_ht_threshold')::INTEGER"),
+                new Fragment.Grouping(1L << 40, aggregates));
+        return engine.execute(new Fragment(parts, Set.of()), Map.of(), new Cancellation());
+    }
+
+    @Test
     void anInputMayBeLargerThanMemoryHaveManyReadersAndBeReadTwice() {
         String rows = "SELECT i, repeat('x', 200) || i AS s FROM range(200000) r(i)";
         try (Engine small = newEngine(48 << 20);

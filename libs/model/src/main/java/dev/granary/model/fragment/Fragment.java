@@ -33,7 +33,7 @@ public record Fragment(
     /** Adds no text. It lets rows that nothing sorts come in any order, so that threads can share a scan below an OFFSET. */
     public record AnyOrder() implements Part {}
 
-    /** Adds no text. It tells about how many rows the largest GROUP BY takes, and the most aggregates that any has. */
+    /** Adds no text. It tells about how many rows the largest GROUP BY takes, and how many aggregates they all have. */
     public record Grouping(long rows, int aggregates) implements Part {}
 
     /** Adds no text. It has the engine measure each {@link Operator}. */

@@ -74,7 +74,7 @@ final class FragmentText {
 
     void groups(long rows, int calls) {
         groupedRows = Math.max(groupedRows, rows);
-        aggregates = Math.max(aggregates, calls);
+        aggregates += Math.max(1, calls);
     }
 
     void uses(JavaCall call) {
