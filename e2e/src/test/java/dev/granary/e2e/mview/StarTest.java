@@ -76,6 +76,44 @@ class StarTest {
     }
 
     @Test
+    void factsWithoutADimensionRowChangeNoRounding() throws InterruptedException {
+        session.execute("""
+                CREATE TABLE lk_shop (id NUMBER PRIMARY KEY, state VARCHAR2(4));
+                CREATE TABLE lk_sale (shop NUMBER);
+                INSERT INTO lk_shop VALUES (1, 'S1');
+                INSERT INTO lk_sale VALUES (1), (900000000000000000);
+                CREATE BITMAP INDEX lk_state ON lk_sale (state) FROM lk_sale, lk_shop WHERE shop = id""");
+        cache("lk_sale");
+        assertThat(
+                        lines(
+                                "SELECT id * 0.1234567890123456789012345 FROM lk_sale, lk_shop WHERE shop = id AND state = 'S1'"))
+                .containsExactly("0.1234567890123456789012345");
+    }
+
+    @Test
+    void aSkippedSegmentIsNotReadAsItWasCached() throws InterruptedException {
+        session.execute("""
+                CREATE TABLE ex_all (k NUMBER(1), x NUMBER(1)) PARTITION BY LIST (k)
+                  (PARTITION p0 VALUES (0), PARTITION p1 VALUES (1), PARTITION p2 VALUES (2), PARTITION p3 VALUES (3));
+                INSERT INTO ex_all VALUES (0, 5), (1, 5), (2, 5), (3, 5);
+                CREATE TABLE ex_one (k NUMBER(1), x NUMBER(1))""");
+        cache("ex_all");
+        session.execute("""
+                ALTER TABLE ex_all EXCHANGE PARTITION p0 WITH TABLE ex_one;
+                ALTER TABLE ex_one DROP COLUMN x;
+                ALTER TABLE ex_one ADD x NUMBER(1) DEFAULT 4;
+                ALTER TABLE ex_all EXCHANGE PARTITION p0 WITH TABLE ex_one""");
+        assertThat(lines("SELECT k FROM ex_all WHERE x = 5 ORDER BY k")).containsExactly("1", "2", "3");
+    }
+
+    private void cache(String table) throws InterruptedException {
+        session.query("SELECT * FROM " + table);
+        while (session.metric("granary_flash_cache_pending_segments") > 0) {
+            Thread.sleep(20);
+        }
+    }
+
+    @Test
     void rowsAreGroupedBeforeTheyAreJoinedOrMultiplied() {
         session.execute(TABLES.replace("#", "gp"));
 

@@ -20,7 +20,9 @@ import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.Fragment;
+import dev.granary.model.fragment.Star;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.SegmentFile;
 import dev.granary.model.segment.DeletionVector;
@@ -41,6 +43,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -223,6 +226,39 @@ class CacheRestartTest {
         assertThat(folder.flashCache()).isEmptyDirectory();
     }
 
+    @Test
+    void aDroppedJoinIndexLeavesTheCacheThoughPiecesAndPreloadsDoNotNameIt() {
+        Arrangement.Link link =
+                new Arrangement.Link(Arrangement.FACTS, List.of(1), List.of(1), List.of(2), read(write(10)));
+        Arrangement indexed = new Arrangement(List.of(new Arrangement.Coding(List.of(link))), List.of());
+        TableRead plain = read(first, second);
+        TableRead joining = new TableRead(
+                1,
+                plain.flashCache(),
+                plain.columnTypes(),
+                plain.columnIds(),
+                plain.segments(),
+                Set.of(),
+                new Star(indexed, Map.of(), List.of(new Star.Joined(0, 0, 2))));
+        await(() -> scan(joining, false).isPresent() && gauge("pending.segments") == 0);
+        Path withIndex = settledFile();
+        restart();
+
+        scan(plain, true);
+        cache.preload(loans, plain);
+        assertThat(settledFile()).isEqualTo(withIndex);
+
+        warm(first, second);
+        assertThat(settledFile()).isNotEqualTo(withIndex);
+        assertThat(sum(first, second)).isEqualTo(2 * SUM);
+    }
+
+    private Path settledFile() {
+        await(() ->
+                gauge("pending.segments") == 0 && folder.flashCache().toFile().list().length == 1);
+        return only(folder.flashCache());
+    }
+
     private void assertStartsEmpty(int megabytes) {
         start(megabytes);
         assertThat(folder.flashCache()).isEmptyDirectory();
@@ -288,8 +324,12 @@ class CacheRestartTest {
     }
 
     private String sql(Segment... segments) {
+        return scan(read(segments), false).orElseThrow();
+    }
+
+    private Optional<String> scan(TableRead read, boolean piece) {
         try (FlashCache.Reads reads = cache.reads(store, loans, new Cancellation())) {
-            return reads.scan(read(segments), false).orElseThrow();
+            return reads.scan(read, piece);
         }
     }
 

@@ -400,7 +400,7 @@ class FlashCacheTest {
     }
 
     private static TableRead sparing(TableRead read, SegmentFile... harmless) {
-        Set<String> ids = Stream.of(harmless).map(SegmentFile::id).collect(Collectors.toSet());
+        Set<String> ids = Stream.of(harmless).map(SegmentFile::mark).collect(Collectors.toSet());
         return new TableRead(read.tableId(), read.flashCache(), TYPES, read.columnIds(), read.segments(), ids);
     }
 

@@ -2,8 +2,10 @@ package dev.granary.model.fragment;
 
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.encryption.Seal;
+import dev.granary.model.schema.IndexHash;
 import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
+import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columnTypes by id, the type of every column of the table, for the flash cache
  * @param columnIds the columns that the fragment reads, which may include those of a row's address; never empty
- * @param harmlessSegmentIds segments that need not be read, but may be: the fragment's own filter drops all their rows
+ * @param harmlessMarks the {@link SegmentFile#mark} of segments that need not be read, but may be: the fragment's own
+ *     filter drops all their rows
  */
 public record TableRead(
         long tableId,
@@ -24,7 +27,7 @@ public record TableRead(
         Map<Integer, PhysicalType> columnTypes,
         List<Integer> columnIds,
         List<SegmentFile> segments,
-        Set<String> harmlessSegmentIds,
+        Set<String> harmlessMarks,
         Star star)
         implements Fragment.Part {
     /** A read that says nothing of how its table is arranged. */
@@ -34,8 +37,8 @@ public record TableRead(
             Map<Integer, PhysicalType> columnTypes,
             List<Integer> columnIds,
             List<SegmentFile> segments,
-            Set<String> harmlessSegmentIds) {
-        this(tableId, flashCache, columnTypes, columnIds, segments, harmlessSegmentIds, Star.NONE);
+            Set<String> harmlessMarks) {
+        this(tableId, flashCache, columnTypes, columnIds, segments, harmlessMarks, Star.NONE);
     }
 
     /** A segment without its statistics. A column that the file lacks reads as NULL. */
@@ -57,12 +60,21 @@ public record TableRead(
                     segment.deleted(),
                     segment.seal());
         }
+
+        /** Names its values. The id does not, since a segment that is exchanged out and in again may get other columns. */
+        public String mark() {
+            long hash = IndexHash.START;
+            for (FileColumn column : layout) {
+                hash = IndexHash.extend(IndexHash.extend(hash, column.columnId), Datum.of(column.nameInFile));
+            }
+            return id + "/" + Long.toHexString(hash);
+        }
     }
 
     public record FileColumn(int columnId, String nameInFile, PhysicalType type) {}
 
     public TableRead withColumns(List<Integer> ids) {
-        return new TableRead(tableId, flashCache, columnTypes, ids, segments, harmlessSegmentIds, star);
+        return new TableRead(tableId, flashCache, columnTypes, ids, segments, harmlessMarks, star);
     }
 
     /** Whether any of its segments is encrypted, or any of the dimensions that it is arranged by. */

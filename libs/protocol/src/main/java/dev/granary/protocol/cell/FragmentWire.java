@@ -134,7 +134,7 @@ public final class FragmentWire {
                 .setTableId(read.tableId())
                 .setFlashCache(read.flashCache().name())
                 .addAllColumnIds(read.columnIds())
-                .addAllHarmlessSegmentIds(read.harmlessSegmentIds())
+                .addAllHarmlessSegmentIds(read.harmlessMarks())
                 .setStar(StarWire.encode(read.star()));
         read.columnTypes().forEach((id, type) -> wire.putColumnTypes(id, encode(type)));
         Map<List<FileColumn>, Integer> layoutIndexes = new HashMap<>();

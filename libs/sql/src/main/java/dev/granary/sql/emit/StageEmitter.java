@@ -200,7 +200,7 @@ public final class StageEmitter {
                 table.columnTypes(),
                 columnIds,
                 segments.stream().map(TableRead.SegmentFile::of).toList(),
-                choice.skippedSegmentIds(),
+                choice.skippedMarks(),
                 star);
     }
 

@@ -87,7 +87,6 @@ public final class IndexPruner {
             return choice;
         }
         List<Segment> segments = choice.segments();
-        Set<String> skipped = new HashSet<>(choice.skippedSegmentIds());
         List<Use> used = new ArrayList<>();
         for (Index index : scan.table().declarations().indexes()) {
             List<Long> hashes =
@@ -106,7 +105,6 @@ public final class IndexPruner {
                     : filters.probe(choice.table(), index.columnIds(), asked, hashes);
             complete &= answer.complete();
             used.add(new Use(index.name(), answer.ruledOut().size(), segments.size()));
-            skipped.addAll(answer.ruledOut());
             segments = segments.stream()
                     .filter(segment -> !answer.ruledOut().contains(segment.id()))
                     .toList();
@@ -122,11 +120,13 @@ public final class IndexPruner {
                     .filter(segment -> counts.rows().getOrDefault(segment.id(), 1L) > 0)
                     .toList();
             used.add(new Use(namesOf(condition, scan, choice), segments.size() - kept.size(), segments.size()));
-            counts.rows().entrySet().stream()
-                    .filter(count -> count.getValue() == 0)
-                    .forEach(count -> skipped.add(count.getKey()));
             segments = kept;
         }
+        Set<String> read = segments.stream().map(Segment::id).collect(Collectors.toSet());
+        Set<String> skipped = new HashSet<>(choice.skippedMarks());
+        choice.segments().stream()
+                .filter(segment -> !read.contains(segment.id()))
+                .forEach(segment -> skipped.add(ScanChoice.markOf(segment)));
         ScanChoice narrowed =
                 new ScanChoice(choice.table(), choice.partitions(), segments, skipped, choice.bytesEligible());
         uses.put(narrowed, used);

@@ -60,7 +60,7 @@ public final class Pruner {
                 if (byIndex.mayMatch(column -> storedFacts(segment, column))) {
                     segments.add(segment);
                 } else if (skipped.size() < MAX_SKIPPED_NAMED) {
-                    skipped.add(segment.id());
+                    skipped.add(ScanChoice.markOf(segment));
                 }
             }
         }
@@ -70,7 +70,7 @@ public final class Pruner {
                     .mapToObj(position -> table.leaf(leaves.get(position).leafId()))
                     .flatMap(leaf -> leaf.segments().stream())
                     .limit(MAX_SKIPPED_NAMED - skipped.size())
-                    .forEach(segment -> skipped.add(segment.id()));
+                    .forEach(segment -> skipped.add(ScanChoice.markOf(segment)));
         }
         return new ScanChoice(table, positions, segments, skipped, eligible);
     }

@@ -205,7 +205,19 @@ final class ShorterJoin {
         Integer referring = owner.keys.get(column);
         return referring != null
                 && Types.of(columns.get(referring)).equals(Types.of(columns.get(column)))
+                && digitsOf(referring) <= digitsOf(column)
                 && isAvailable(referring);
+    }
+
+    /** How results are rounded depends on it, and facts without a dimension row may have longer keys than any that has one. */
+    private int digitsOf(int column) {
+        Scan scan = dimensions.keySet().stream()
+                .filter(dimension -> columnsOf(dimension).get(column))
+                .findFirst()
+                .orElse(facts);
+        Width width =
+                locations.choiceOf(scan).table().width(scan.table().columns().get(column - offsetOf(scan)));
+        return width.type().isExactNumber() ? PhysicalType.integerDigits(width.magnitude()) : 0;
     }
 
     private RexNode valueOf(int column) {

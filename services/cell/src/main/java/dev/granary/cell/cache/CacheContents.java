@@ -58,9 +58,14 @@ final class CacheContents {
         }
     }
 
-    /** Queues a read's segments, and returns the table that can serve it now, if any may. */
+    /**
+     * Queues a read's segments, and returns the table that can serve it now, if any may.
+     *
+     * @param arranges whether the read says how its table is arranged. A join index that it lacks was then dropped, and
+     *     must not keep values of a dimension that may since have been dropped or encrypted
+     */
     @Nullable
-    CachedTable request(SegmentStore store, Loans loans, TableRead read, long now) {
+    CachedTable request(SegmentStore store, Loans loans, TableRead read, boolean arranges, long now) {
         if (capacity == 0
                 || read.flashCache() == FlashCachePolicy.NONE
                 || read.segments().isEmpty()) {
@@ -86,7 +91,7 @@ final class CacheContents {
             wanted = new CachedTable(
                     engine, store, read.tableId(), read.columnTypes(), layout, NativeTable.newName(), now);
             current.add(wanted);
-        } else if (wanted.shouldBecome(layout.arrangement(), now)) {
+        } else if (arranges && wanted.shouldBecome(layout.arrangement(), now)) {
             wanted = rebuild(wanted, wanted.segmentsNotStale(now), layout, now);
         } else if (wanted.layout.arrangement().equals(layout.arrangement())) {
             // Cells change their addresses, and a table may be built again long after its first read.

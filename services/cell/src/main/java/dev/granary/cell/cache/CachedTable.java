@@ -35,6 +35,7 @@ final class CachedTable {
     /** A cached segment. */
     private static final class Entry {
         final SegmentFile segment;
+        final String mark;
         final int number;
         long lastRead;
         /** How many reads in a row have not known of it, and when the first was. */
@@ -46,6 +47,7 @@ final class CachedTable {
 
         Entry(SegmentFile segment, int number, long now) {
             this.segment = segment;
+            this.mark = segment.mark();
             this.number = number;
             this.lastRead = now;
         }
@@ -123,9 +125,7 @@ final class CachedTable {
      * first stay as they are for as long as the last build took, or one that keeps changing would keep a core busy.
      */
     boolean shouldBecome(Arrangement asked, long now) {
-        if (asked.equals(Arrangement.NONE)) {
-            return false;
-        } else if (asked.equals(layout.arrangement())) {
+        if (asked.equals(layout.arrangement())) {
             wanted = Arrangement.NONE;
             return false;
         } else if (!asked.equals(wanted)) {
@@ -199,7 +199,7 @@ final class CachedTable {
             if (needed.contains(entry.segment.id()) && !entry.wasUnfit) {
                 entry.lastRead = now;
                 entry.misses = 0;
-            } else if (harmless.test(entry.segment.id())) {
+            } else if (harmless.test(entry.mark)) {
                 entry.misses = 0;
             } else if (entry.misses++ == 0) {
                 entry.firstMiss = now;
@@ -226,22 +226,22 @@ final class CachedTable {
     boolean needsNoFilter(TableRead read, Set<String> needed) {
         return !isFilling()
                 && !isSparse(needed)
-                && entries.keySet().stream()
-                        .allMatch(id ->
-                                needed.contains(id) || read.harmlessSegmentIds().contains(id));
+                && entries.values().stream()
+                        .allMatch(entry -> needed.contains(entry.segment.id())
+                                || read.harmlessMarks().contains(entry.mark));
     }
 
     /** The fewest ranges that cover the needed segments, with only harmless ones between them. */
     List<NativeTable.Range> ranges(TableRead read, Set<String> needed) {
         List<NativeTable.Range> ranges = new ArrayList<>();
-        Set<String> harmless = isSparse(needed) ? Set.of() : read.harmlessSegmentIds();
+        Set<String> harmless = isSparse(needed) ? Set.of() : read.harmlessMarks();
         boolean extending = false;
         for (Entry entry : entries.values()) {
             if (needed.contains(entry.segment.id())) {
                 int first = extending ? ranges.remove(ranges.size() - 1).first() : entry.number;
                 ranges.add(new NativeTable.Range(first, entry.number));
                 extending = true;
-            } else if (!harmless.contains(entry.segment.id())) {
+            } else if (!harmless.contains(entry.mark)) {
                 extending = false;
             }
         }

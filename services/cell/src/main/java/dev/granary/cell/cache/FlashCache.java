@@ -105,7 +105,7 @@ public final class FlashCache implements AutoCloseable {
     public void preload(Loans loans, TableRead read) {
         if (read.flashCache() == FlashCachePolicy.KEEP) {
             synchronized (lock) {
-                contents.request(loans.own(), loans, read, nanoTime.getAsLong());
+                contents.request(loans.own(), loans, read, false, nanoTime.getAsLong());
                 lock.notifyAll();
             }
         }
@@ -148,10 +148,10 @@ public final class FlashCache implements AutoCloseable {
                             store,
                             read,
                             needed,
-                            id -> piece || read.harmlessSegmentIds().contains(id),
+                            mark -> piece || read.harmlessMarks().contains(mark),
                             now);
                 }
-                table = bypass ? null : contents.request(store, loans, read, now);
+                table = bypass ? null : contents.request(store, loans, read, !piece, now);
                 uncached = read.segments().stream()
                         .filter(segment -> table == null || !table.serves(segment))
                         .toList();
