@@ -51,7 +51,8 @@ public class LocalGrid implements AutoCloseable {
         add(name, App.CELL).setting("granary.cell.name", name).setting("granary.cell.address", address(name));
     }
 
-    private ServerOptions add(String name, App app) {
+    /** Adds a service that {@link #start} can then start. */
+    public final ServerOptions add(String name, App app) {
         ServerOptions service = defaults.apply(app, folder.resolve(name))
                 .environment(SECRET_VARIABLE, secret)
                 .setting("granary.catalog.address", address("catalog"));

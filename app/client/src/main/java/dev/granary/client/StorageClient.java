@@ -20,7 +20,7 @@ public final class StorageClient {
     private static final JsonFactory JSON = new JsonFactory();
 
     /** The numbers count segments: with no readable copy, with too few, and yet to be copied or moved. */
-    public record Report(Redundancy redundancy, long unavailable, long atRisk, long pending, List<Cell> cells) {}
+    public record Report(Redundancy redundancy, long unavailable, long atRisk, long pending, boolean scrubbing, List<Cell> cells) {}
 
     public record Cell(String id, Member.State state, boolean up) {}
 
@@ -44,6 +44,11 @@ public final class StorageClient {
 
     public void undrain(String cellId) {
         post(client.path("v1/storage/cells").addPathSegment(cellId).addPathSegment("undrain"));
+    }
+
+    /** Starts checking every copy against its checksum. */
+    public void scrub() {
+        post(client.path("v1/storage/scrub"));
     }
 
     private void post(HttpUrl.Builder action) {
@@ -72,7 +77,7 @@ public final class StorageClient {
                         Redundancy.valueOf(report.getOrDefault("redundancy", "")),
                         number(report, "unavailable"),
                         number(report, "atRisk"),
-                        number(report, "pending"),
+                        number(report, "pending"), Boolean.parseBoolean(report.get("scrubbing")),
                         cells);
             } catch (IllegalArgumentException missing) {
                 throw new JsonParseException(json, "Not a storage report", missing);

@@ -24,6 +24,7 @@ import picocli.CommandLine.Command;
             CompressionCommand.class,
             PartitionsCommand.class,
             PoliciesCommand.class,
+            SoakCommand.class,
             SpatialCommand.class,
             WorkloadCommand.class,
             FlightCommand.class
