@@ -1,5 +1,7 @@
 package dev.granary.coordinator.statement;
 
+import dev.granary.model.catalog.Snapshot;
+import java.util.concurrent.atomic.AtomicLong;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.granary.model.placement.WarehouseState;
@@ -63,7 +65,10 @@ final class PlanCache {
             .executor(Runnable::run)
             .build();
 
+    private final AtomicLong latestScn = new AtomicLong();
+
     Entry get(String sql, Environment environment, Supplier<Entry> binder) {
+        forgetBefore(environment.snapshot());
         Key key = new Key(
                 sql,
                 environment.user(),
@@ -82,5 +87,13 @@ final class PlanCache {
             }
         }
         return entry;
+    }
+
+    /** Otherwise each entry would keep the catalog as it was when it last ran, with a list of the segments that it read. */
+    private void forgetBefore(Snapshot snapshot) {
+        if (latestScn.getAndAccumulate(snapshot.scn(), Math::max) < snapshot.scn()) {
+            entries.asMap().keySet().removeIf(key -> key.schemaVersion < snapshot.schemaVersion());
+            entries.asMap().values().forEach(entry -> entry.last = null);
+        }
     }
 }
