@@ -111,6 +111,22 @@ class ResourceManagerTest {
     }
 
     @Test
+    void aQueuedStatementFollowsThePlanThatIsActiveNow() {
+        plan("team ACTIVE 0");
+        CompletableFuture<String> queued = start(ann, SHORT);
+        awaitPool(admin, "TEAM", 0, 1);
+        plan("team ACTIVE 1");
+        assertThat(queued.join()).isEqualTo("OK");
+
+        plan("team ACTIVE 0");
+        queued = start(ann, SHORT);
+        awaitPool(admin, "TEAM", 0, 1);
+        admin.execute("ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = ''; DROP RESOURCE PLAN tried");
+        assertThat(queued.join()).isEqualTo("OK");
+        awaitPool(admin, "TEAM", 0, 0);
+    }
+
+    @Test
     void aWaitInTheQueueTimesOut() {
         plan("team ACTIVE 0 QUEUE TIMEOUT 0.3");
         assertThat(outcome(ann, SHORT)).isEqualTo("QUEUE_TIMEOUT");

@@ -51,6 +51,7 @@ final class Job {
     long cpuNanos;
     boolean hadCompany;
     int retries;
+    long waitingSince;
     private boolean starting;
     private @Nullable Thread thread;
     private long threadCpu;

@@ -1,5 +1,6 @@
 package dev.granary.engine.schedule;
 
+import java.time.Duration;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.workload.Share;
@@ -37,10 +38,15 @@ public final class Scheduler implements AutoCloseable {
     private static final long RUNAWAY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final int MAX_RETRIES = 3;
+
+    /** How long those that ran out of memory wait with none of them getting its turn. Then each runs a last time as things are. */
+    private static final Duration ROOM_WAIT = Duration.ofMinutes(1);
+
     private static final long BYTES_PER_ENDLESS_FRAGMENT = 128 << 20;
 
     private final int cores;
     private final int endlessSlots;
+    private final long roomWaitNanos;
     private final IntConsumer allowHelpers;
     private final Costs costs = new Costs();
     private final Accounts accounts = new Accounts();
@@ -50,6 +56,7 @@ public final class Scheduler implements AutoCloseable {
     private int helpers;
     private long helpersUnwanted;
     private long lastArrival;
+    private long lastRoomGiven = System.nanoTime();
     private boolean ticking;
     private boolean closed;
 
@@ -59,7 +66,12 @@ public final class Scheduler implements AutoCloseable {
      * @param allowHelpers sets how many of the engine's own threads may work, of one fewer than the cores
      */
     public Scheduler(int cores, long memoryBytes, IntConsumer allowHelpers) {
+        this(cores, memoryBytes, allowHelpers, ROOM_WAIT);
+    }
+
+    Scheduler(int cores, long memoryBytes, IntConsumer allowHelpers, Duration roomWait) {
         this.cores = cores;
+        this.roomWaitNanos = roomWait.toNanos();
         this.endlessSlots = (int) Math.max(2L * cores, memoryBytes / BYTES_PER_ENDLESS_FRAGMENT);
         this.allowHelpers = allowHelpers;
         this.helpers = cores - 1;
@@ -118,6 +130,7 @@ public final class Scheduler implements AutoCloseable {
                 }
                 started.remove(job);
                 job.retries++;
+                job.waitingSince = System.nanoTime();
                 job.hadCompany = false;
                 job.admitted = new CompletableFuture<>();
                 admitted = false;
@@ -247,7 +260,8 @@ public final class Scheduler implements AutoCloseable {
         Job.Length length = job.length();
         if (job.needsRoom()) {
             // One whose reader is keeping up will soon give its memory back.
-            return started.stream().noneMatch(other -> other.wasBusyWithin(PATIENCE_NANOS, now) && job.excludes(other));
+            return hasWaitedInVain(job, now)
+                    || started.stream().noneMatch(other -> other.wasBusyWithin(PATIENCE_NANOS, now) && job.excludes(other));
         }
         long siblings = busy.stream()
                 .filter(other -> other.share.statement() == share.statement())
@@ -267,7 +281,16 @@ public final class Scheduler implements AutoCloseable {
                         || (length == Job.Length.SHORT && now - accounts.lastStart(share) > PATIENCE_NANOS));
     }
 
+    private boolean hasWaitedInVain(Job job, long now) {
+        return Math.min(now - job.waitingSince, now - lastRoomGiven) >= roomWaitNanos;
+    }
+
     private void start(Job job, List<Job> busy, long now) {
+        if (job.needsRoom() && hasWaitedInVain(job, now)) {
+            job.retries = MAX_RETRIES;
+        } else if (job.needsRoom()) {
+            lastRoomGiven = now;
+        }
         waiting.remove(job);
         accounts.started(job.share, busy.size() < cores, now);
         started.add(job);

@@ -32,16 +32,19 @@ final class Places implements AutoCloseable {
         REFUSED,
         TIMED_OUT,
         CANCELLED,
-        NO_CATALOG
+        NO_CATALOG,
+        /** The active plan has changed, so the statement must ask again. */
+        OUTDATED
     }
 
     /** One statement's place. */
     final class Held implements AutoCloseable {
         final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
-        private final long since = System.nanoTime();
+        private final long since;
         private final Place.Builder place;
 
-        private Held(Place.Builder place) {
+        private Held(Place.Builder place, long since) {
+            this.since = since;
             this.place = place;
         }
 
@@ -70,8 +73,8 @@ final class Places implements AutoCloseable {
         this.answerer = answerer;
     }
 
-    /** With {@code atOnce}, the statement is counted as active even if the pool is full. */
-    synchronized Held take(String group, int activeLimit, int queueLimit, boolean atOnce) {
+    /** With {@code atOnce}, the statement is counted as active even if the pool is full. The queue is in the order of {@code since}. */
+    synchronized Held take(String group, int activeLimit, int queueLimit, boolean atOnce, long since) {
         long queued =
                 held.values().stream().filter(other -> !other.verdict.isDone()).count();
         Held taken = new Held(Place.newBuilder()
@@ -79,7 +82,7 @@ final class Places implements AutoCloseable {
                 .setGroup(group)
                 .setActiveLimit(activeLimit)
                 .setQueueLimit(queued < MAX_QUEUED ? queueLimit : 0)
-                .setActive(atOnce));
+                .setActive(atOnce), since);
         if (atOnce) {
             taken.verdict.complete(Verdict.ADMITTED);
         }

@@ -1,5 +1,7 @@
 package dev.granary.coordinator.workload;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.granary.coordinator.monitor.Monitor;
 import dev.granary.coordinator.monitor.SessionActivity;
@@ -32,27 +34,43 @@ import java.util.stream.Stream;
 /** A coordinator's part in the resource manager: it admits statements, stops them, and reports on them. */
 public final class ResourceManager implements AutoCloseable {
 
+    private static final long RULES_POLL_MILLIS = 500;
+
     private final Sessions sessions;
     private final Monitor monitor;
     private final WorkloadClient catalog;
     private final Engine engine;
     private final GroupTotals totals = new GroupTotals();
     private final ScheduledThreadPoolExecutor timers = new ScheduledThreadPoolExecutor(
-            2,
+            3,
             new ThreadFactoryBuilder()
                     .setNameFormat("granary-workload-%d")
                     .setDaemon(true)
                     .build());
     private final Ticket.Office office;
 
-    public ResourceManager(Sessions sessions, WorkloadClient catalog, Engine engine) {
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until close, and throws nothing.
+    public ResourceManager(Sessions sessions, WorkloadClient catalog, Supplier<Snapshot> latest, Engine engine) {
         this.sessions = sessions;
         this.monitor = sessions.monitor();
         this.catalog = catalog;
         this.engine = engine;
-        office = new Ticket.Office(new Places(catalog, monitor.serial(), this::answer), totals, timers, sessions);
+        office = new Ticket.Office(new Places(catalog, monitor.serial(), this::answer), totals, timers, sessions, ConcurrentHashMap.newKeySet());
         timers.setRemoveOnCancelPolicy(true);
         timers.execute(office.places()::keepTold);
+        timers.scheduleWithFixedDelay(() -> tellQueued(latest), RULES_POLL_MILLIS, RULES_POLL_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Any coordinator may have changed the rules. */
+    private void tellQueued(Supplier<Snapshot> latest) {
+        try {
+            if (!office.queued().isEmpty()) {
+                ResourceRules rules = ResourceRules.of(latest.get());
+                office.queued().forEach(ticket -> ticket.follow(rules));
+            }
+        } catch (GranaryException away) {
+            // Places gives up on a catalog that stays away.
+        }
     }
 
     public void addTo(Features features) {

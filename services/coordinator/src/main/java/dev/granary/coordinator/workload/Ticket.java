@@ -1,5 +1,6 @@
 package dev.granary.coordinator.workload;
 
+import java.util.Set;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.model.catalog.ResourceRules;
@@ -23,21 +24,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A user's statement under the plan that was active when it began. */
+/** A user's statement under the plan that was active when it began to run. */
 final class Ticket implements Admission {
 
     /** What all of a coordinator's tickets use. */
-    record Office(Places places, GroupTotals totals, ScheduledExecutorService timers, Sessions sessions) {}
+    record Office(Places places, GroupTotals totals, ScheduledExecutorService timers, Sessions sessions, Set<Ticket> queued) {}
 
     /** Even a free place takes a moment to be confirmed. */
     private static final long MIN_QUEUE_MILLIS = 250;
 
     private final long id = ThreadLocalRandom.current().nextLong();
     private final Office office;
-    private final ResourcePlan plan;
+    
     private final Session session;
     private final Cancellation cancellation;
     private final boolean hidesRows;
+    private ResourceRules rules;
+    private ResourcePlan plan;
     private String group;
     private long entered;
     private long queuedMillis;
@@ -48,6 +51,7 @@ final class Ticket implements Admission {
 
     Ticket(Office office, ResourceRules rules, Session session, Cancellation cancellation, boolean hidesRows) {
         this.office = office;
+        this.rules = rules;
         this.plan = rules.plan(rules.activePlan());
         this.group = rules.groupOf(session.user());
         this.session = session;
@@ -82,16 +86,17 @@ final class Ticket implements Admission {
 
     @Override
     public void await(boolean atOnce) {
+        long since = System.nanoTime();
         Places.Held wanted;
-        synchronized (this) {
-            if (running || closed) {
-                return;
+        do {
+            synchronized (this) {
+                if (running || closed) {
+                    return;
+                }
+                leave();
+                wanted = takePlace(atOnce || holdsLocks(), since);
             }
-            wanted = takePlace(atOnce || holdsLocks());
-        }
-        if (wanted != null) {
-            queue(wanted);
-        }
+        } while (wanted != null && !queue(wanted, since));
         synchronized (this) {
             running = true;
             office.totals.add(group, Count.REQUESTS, 1);
@@ -114,33 +119,54 @@ final class Ticket implements Admission {
         session.activity().stands(null);
     }
 
+    /** Has a statement that is still queued follow newer rules, since its old ones might never let it run. */
+    synchronized void follow(ResourceRules latest) {
+        if (running || place == null || latest.version() <= rules.version()) {
+            return;
+        }
+        ResourcePlan active = latest.plan(latest.activePlan());
+        boolean staysDemoted = !group.equals(rules.groupOf(session.user())) && active.directives().containsKey(group);
+        String next = staysDemoted ? group : latest.groupOf(session.user());
+        boolean same = next.equals(group) && active.directive(next).equals(directive());
+        if (same || place.verdict.complete(Places.Verdict.OUTDATED)) {
+            rules = latest;
+            plan = active;
+            group = next;
+        }
+    }
+
     /** Statements that fill the pool may be waiting for them. */
     private boolean holdsLocks() {
         return !session.transaction().locks().held().isEmpty();
     }
 
-    private void queue(Places.Held wanted) {
-        long since = System.nanoTime();
-        session.activity().stands(() -> new Load.Standing(group, true, millisSince(since)));
+    /** Returns false if the rules changed meanwhile. */
+    private boolean queue(Places.Held wanted, long since) {
+        long asked = System.nanoTime();
+        String name = group;
+        session.activity().stands(() -> new Load.Standing(name, true, millisSince(since)));
         directive()
                 .time(Limit.QUEUEING_P1)
                 .ifPresent(timeout -> wanted.verdict.completeOnTimeout(
                         Places.Verdict.TIMED_OUT,
-                        Math.max(timeout.toMillis(), MIN_QUEUE_MILLIS),
+                        Math.max(timeout.toMillis() - millisSince(since), MIN_QUEUE_MILLIS),
                         TimeUnit.MILLISECONDS));
         Places.Verdict verdict;
+        office.queued.add(this);
         try (Cancellation.Registration ignored =
                 cancellation.onCancel(() -> wanted.verdict.complete(Places.Verdict.CANCELLED))) {
             verdict = wanted.verdict.join();
+        } finally {
+            office.queued.remove(this);
         }
         queuedMillis = millisSince(since);
-        office.totals.add(group, Count.QUEUED_TIME, queuedMillis);
+        office.totals.add(name, Count.QUEUED_TIME, millisSince(asked));
         cancellation.throwIfCancelled();
         if (verdict == Places.Verdict.NO_CATALOG) {
             throw new GranaryException(
                     ErrorCode.UNAVAILABLE,
                     "The catalog, which admits the statements of " + group + ", cannot be reached");
-        } else if (verdict != Places.Verdict.ADMITTED) {
+        } else if (verdict != Places.Verdict.ADMITTED && verdict != Places.Verdict.OUTDATED) {
             boolean full = verdict == Places.Verdict.REFUSED;
             int limit = directive().count(Limit.ACTIVE_SESS_POOL_P1).orElseThrow();
             office.totals.add(group, full ? Count.QUEUE_REFUSALS : Count.QUEUE_TIME_OUTS, 1);
@@ -158,12 +184,13 @@ final class Ticket implements Admission {
                                                             .orElseThrow()) + " in the queue ran out"),
                     office.totals.retryAfter(group, limit, queueLimit()));
         }
+        return verdict == Places.Verdict.ADMITTED;
     }
 
-    private Places.@Nullable Held takePlace(boolean atOnce) {
+    private Places.@Nullable Held takePlace(boolean atOnce, long since) {
         place = directive()
                 .count(Limit.ACTIVE_SESS_POOL_P1)
-                .map(limit -> office.places.take(group, limit, queueLimit(), atOnce))
+                .map(limit -> office.places.take(group, limit, queueLimit(), atOnce, since))
                 .orElse(null);
         return place;
     }
@@ -195,7 +222,7 @@ final class Ticket implements Admission {
         office.totals.add(group, Count.SWITCHES_IN, 1);
         if (running) {
             leave();
-            takePlace(true);
+            takePlace(true, System.nanoTime());
             enter();
         }
     }
