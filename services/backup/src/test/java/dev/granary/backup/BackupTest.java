@@ -154,6 +154,21 @@ class BackupTest {
     }
 
     @Test
+    void aPruneKeepsABackupOfItsOwnHistoryThoughThatRedoIsTrimmed() throws IOException {
+        source.run("backup", "repository", repository);
+        Checks.copyFolder(folder.resolve("source"), folder.resolve("twin"));
+        source.append(1, "old 3");
+        source.append(1, "old 4");
+        source.run("backup", "repository", repository);
+        try (TestWarehouse twin = new TestWarehouse(folder.resolve("twin"), 1)) {
+            twin.append(1, "new 3");
+            twin.trimRedo();
+
+            assertThat(twin.run("prune", "repository", repository, "keep", 1).get("keptBackups").asInt()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void twoWritersCannotForkAChain() throws IOException {
         source.archive();
         Checks.copyFolder(folder.resolve("source"), folder.resolve("twin"));

@@ -1,5 +1,8 @@
 package dev.granary.backup;
 
+import dev.granary.catalog.lifecycle.Trimmer;
+import dev.granary.protocol.codec.ModelCodec;
+import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -190,6 +193,15 @@ final class TestWarehouse implements AutoCloseable {
     void forgetPast(boolean despiteHolds) {
         long held = log.betweenCommits(store -> store.lifecycle().heldScn());
         log.startWindowAt(despiteHolds ? scn() : Math.min(held, scn()));
+    }
+
+    void trimRedo() {
+        forgetPast(true);
+        log.betweenCommits(store -> {
+            store.saveCheckpoint(scn(), ModelCodec.encode(snapshot()));
+            return true;
+        });
+        new Trimmer(log).trimBefore(Instant.now().plusSeconds(60));
     }
 
     void createTable(long id) {

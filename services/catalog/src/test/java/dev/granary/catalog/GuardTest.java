@@ -1,5 +1,7 @@
 package dev.granary.catalog;
 
+import dev.granary.model.guard.SetAsideCommit;
+import dev.granary.model.redo.Commit;
 import static dev.granary.catalog.RunningCatalog.append;
 import static dev.granary.catalog.RunningCatalog.commitOf;
 import static dev.granary.catalog.RunningCatalog.createTable;
@@ -111,6 +113,67 @@ class GuardTest {
         assertThat(east.client.setAside().stream().flatMap(commit -> commit.files().stream()))
                 .extracting(file -> file.segment().segmentId())
                 .containsExactly("bb");
+    }
+
+    @Test
+    void onlyWhatBothSitesHaveIsTrimmedSoTheRestCanBeSetAside() {
+        east.run(new GuardCommand.Protect(null, Protection.MAXIMUM_PERFORMANCE, null, false));
+        east.catalog.commitUnkeyed(5);
+        await(() -> east.catalog.log.sharedScn() == 6 && west.catalog.log.sharedScn() == 6);
+        west.catalog.forgetPast();
+        assertThat(west.catalog.trim()).containsExactly(1L, 6L);
+        west.stopGuard();
+        east.catalog.commitUnkeyed(3);
+        east.catalog.forgetPast();
+        assertThat(east.catalog.trim()).containsExactly(1L, 7L, 8L, 9L);
+
+        west.catalog.log.site().change(Site::promote);
+        west.startGuard();
+
+        await(() -> east.catalog.log.site().state().role() == Role.STANDBY);
+        assertThat(east.client.setAside()).extracting(SetAsideCommit::scn).containsExactly(7L, 8L, 9L);
+    }
+
+    @Test
+    void aRemovedStandbyComesBackAcrossTrimmedRedoAndLearnsItsKeys() {
+        east.catalog.commitUnkeyed(3);
+        await(() -> west.catalog.log.shown().scn() == 4);
+        east.run(new GuardCommand.Remove("west", false));
+        await(() -> west.catalog.log.site().state().configuration().find("west").isEmpty());
+        Commit keyed = commitOf(createTable(2, "U"));
+        east.catalog.commitUnkeyed(2);
+        east.catalog.client.commit(keyed);
+        east.catalog.commitUnkeyed(2);
+        east.catalog.forgetPast();
+        assertThat(east.catalog.trim()).containsExactly(1L, 7L, 9L);
+
+        west.run(new GuardCommand.Join("west", "http://west", 0, "east", "http://east", east.address.toString()));
+
+        await(() -> west.catalog.log.shown().scn() == 9);
+        assertThat(west.client.setAside()).isEmpty();
+        assertThat(west.catalog.client.receiptOf(keyed.id())).contains("receipt");
+    }
+
+    @Test
+    void anOldPrimaryFindsWhereItPartedFromASuccessorThatHasTrimmedSince() {
+        east.run(new GuardCommand.Protect(null, Protection.MAXIMUM_PERFORMANCE, null, false));
+        east.catalog.commitUnkeyed(3);
+        await(() -> west.catalog.log.shown().scn() == 4);
+        west.stopGuard();
+        east.catalog.commitUnkeyed(2);
+        east.stopGuard();
+        west.catalog.log.site().change(Site::promote);
+        west.startGuard();
+        await(() -> west.catalog.log.site().get(Site::refusalToWrite) == null);
+        west.catalog.commitUnkeyed(4);
+        west.catalog.forgetPast();
+        west.catalog.log.learnSharedScnFrom(() -> Long.MAX_VALUE);
+        assertThat(west.catalog.trim()).containsExactly(1L, 4L, 9L);
+
+        east.startGuard();
+
+        await(() -> east.catalog.log.site().state().role() == Role.STANDBY);
+        assertThat(east.client.setAside()).extracting(SetAsideCommit::scn).containsExactly(5L, 6L);
     }
 
     private void protectStrictly() {

@@ -1,5 +1,9 @@
 package dev.granary.catalog;
 
+import dev.granary.catalog.lifecycle.Trimmer;
+import dev.granary.catalog.store.LoggedRecord;
+import dev.granary.protocol.codec.ModelCodec;
+import java.time.Instant;
 import dev.granary.catalog.feed.FeedService;
 import dev.granary.catalog.lifecycle.LifecycleService;
 import dev.granary.catalog.lifecycle.LifecycleSettings;
@@ -92,6 +96,35 @@ final class RunningCatalog implements AutoCloseable {
 
     void join(String cellId) {
         client.join(new CellInfo(cellId, cellId + ":1"), log.warehouseId(), "folder of " + cellId, "group");
+    }
+
+    /** Commits without an idempotency key, each of which changes a view. */
+    void commitUnkeyed(int count) {
+        for (int i = 0; i < count; i++) {
+            String id = UUID.randomUUID().toString();
+            client.commit(new Commit(id, "", List.of(), List.of(replaceView("SELECT '" + id + "' x FROM dual")), Map.of()));
+        }
+    }
+
+    /** Takes a checkpoint of the latest commit, and starts the retention window there. */
+    void forgetPast() {
+        log.betweenCommits(store -> {
+            store.saveCheckpoint(log.shown().scn(), ModelCodec.encode(log.shown()));
+            log.startWindowAt(log.shown().scn());
+            return true;
+        });
+    }
+
+    /** Trims as if every commit were old, and returns the SCNs that are left. */
+    List<Long> trim() {
+        new Trimmer(log).trimBefore(Instant.now().plusSeconds(60));
+        return redoScns();
+    }
+
+    List<Long> redoScns() {
+        return log.betweenCommits(store -> store.redoBetween(0, Long.MAX_VALUE)).stream()
+                .map(content -> LoggedRecord.of(content).record().scn())
+                .toList();
     }
 
     void editFile(String sql) throws SQLException {

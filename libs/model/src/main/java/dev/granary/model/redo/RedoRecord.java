@@ -7,4 +7,9 @@ public record RedoRecord(long epoch, long scn, long timeMillis, String commitId,
     public RedoRecord {
         changes = List.copyOf(changes);
     }
+
+    /** What is left of it once the log is trimmed. It still tells the commit from any other. */
+    public RedoRecord withoutChanges() {
+        return new RedoRecord(epoch, scn, timeMillis, commitId, receipt, List.of());
+    }
 }

@@ -155,7 +155,7 @@ public final class CatalogClient implements Catalog {
     private void attempt(Commit commit) {
         CommitRequest attempt = CommitRequest.newBuilder()
                 .setCommit(ModelCodec.encode(commit))
-                .setAttemptId(UUID.randomUUID().toString())
+                .setAttemptId(AttemptIds.after(known().snapshot().scn()))
                 .build();
         try {
             call(after(deadline), catalog -> catalog.commit(attempt));

@@ -22,12 +22,22 @@ final class OwnHistory {
         this.feed = feed;
     }
 
-    /** Empty for an SCN that is yet to come, or is from before the warehouse was restored. */
+    /** Empty for an SCN that is yet to come, has been trimmed, or is from before the warehouse was restored. */
     Optional<Point> at(long scn) {
+        return from(scn).filter(point -> point.scn() == scn);
+    }
+
+    /** Like {@link #has}, but where the redo has been trimmed it goes by the epoch, which the next record shares. */
+    boolean leadsThrough(Point point) {
+        return from(point.scn())
+                .filter(own -> own.scn() == point.scn() ? own.equals(point) : own.epoch() == point.epoch())
+                .isPresent();
+    }
+
+    private Optional<Point> from(long scn) {
         return feed.redoAfter(scn - 1, Duration.ZERO).stream()
                 .findFirst()
-                .map(record -> Point.of(ModelCodec.decode(record, RedoRecord.class)))
-                .filter(point -> point.scn() == scn);
+                .map(record -> Point.of(ModelCodec.decode(record, RedoRecord.class)));
     }
 
     boolean has(Point point) {

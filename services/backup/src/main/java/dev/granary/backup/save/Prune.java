@@ -100,7 +100,7 @@ public final class Prune {
         OwnHistory history = new OwnHistory(warehouse.feed());
         return Stream.concat(
                         retention.kept(all, now).stream(),
-                        all.stream().filter(backup -> history.has(backup.point())).findFirst().stream())
+                        all.stream().filter(backup -> history.leadsThrough(backup.point())).findFirst().stream())
                 .distinct()
                 .toList();
     }

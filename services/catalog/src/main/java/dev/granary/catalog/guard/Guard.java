@@ -94,6 +94,7 @@ public final class Guard implements AutoCloseable {
         files = new SegmentFiles(cells);
         lease = new FileLease(leases, System::nanoTime);
         reports = new Reports(log, this::problem);
+        log.learnSharedScnFrom(reports::sharedScn);
         Supplier<ServiceSecret> shared = Suppliers.memoize(secret::get);
         sites = new Channels(shared);
         server = port == null

@@ -1,5 +1,8 @@
 package dev.granary.catalog.guard;
 
+import dev.granary.model.guard.Reign;
+import dev.granary.model.guard.SiteState;
+import java.util.stream.Stream;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -94,6 +97,23 @@ final class Reports {
                 .findFirst()
                 .map(sighting -> millisSince(sighting.at()))
                 .orElse(0L);
+    }
+
+    /** The least of the sites' last commits, or 0 unless all have been heard to follow this site's reign. */
+    long sharedScn() {
+        SiteState own = log.site().state();
+        if (log.state().snapshot().epoch() != own.reign().epoch()) {
+            return 0;
+        }
+        return Stream.concat(Stream.of(new Heard(own(), began)), own.others().stream().map(site -> latest.get(site.name())))
+                .mapToLong(heard -> heard != null && follows(heard.report(), own.reign()) ? heard.report().progress().scn() : 0)
+                .min()
+                .orElseThrow();
+    }
+
+    private static boolean follows(Report report, Reign reign) {
+        Role role = report.state().role();
+        return (role == Role.PRIMARY || role == Role.STANDBY) && report.state().reign().equals(reign) && report.progress().healthy();
     }
 
     GuardStatus.Seen seen(Peer site) {

@@ -77,10 +77,7 @@ final class Reseeder {
         long common = 0;
         for (long other = log.state().snapshot().scn() + 1; other - common > 1; ) {
             long scn = common + (other - common) / 2;
-            List<ByteString> own = log.betweenCommits(store -> store.redoBetween(scn - 1, scn));
-            // Neither has the records before a restore.
-            if (own.isEmpty()
-                    || primary.redoAfter(scn - 1).stream().limit(1).toList().equals(own)) {
+            if (isCommon(scn)) {
                 common = scn;
             } else {
                 other = scn;
@@ -89,11 +86,24 @@ final class Reseeder {
         return common;
     }
 
+    /** Where either lacks the record, as after trimming or a restore, only the epoch is known. Each epoch has one primary. */
+    private boolean isCommon(long scn) throws IOException {
+        RedoRecord own = log.betweenCommits(store -> store.recordFrom(scn)).orElseThrow();
+        return primary.redoAfter(scn - 1).stream()
+                .findFirst()
+                .map(content -> LoggedRecord.of(content).record())
+                .filter(other -> own.scn() == scn && other.scn() == scn
+                        ? own.withoutChanges().equals(other.withoutChanges())
+                        : own.epoch() == other.epoch())
+                .isPresent();
+    }
+
     private List<RedoRecord> ownAfter(long scn) {
         List<RedoRecord> records = new ArrayList<>();
         long last = log.state().snapshot().scn();
-        while (scn + records.size() < last) {
-            log.betweenCommits(store -> store.redoBetween(scn + records.size(), last))
+        for (long reached = scn; reached < last; reached = records.get(records.size() - 1).scn()) {
+            long after = reached;
+            log.betweenCommits(store -> store.redoBetween(after, last))
                     .forEach(record -> records.add(LoggedRecord.of(record).record()));
         }
         return records;

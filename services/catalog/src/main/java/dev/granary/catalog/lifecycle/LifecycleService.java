@@ -1,5 +1,7 @@
 package dev.granary.catalog.lifecycle;
 
+import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.channel.Warnings;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.model.catalog.Table;
 import dev.granary.protocol.channel.Statuses;
@@ -87,11 +89,21 @@ public final class LifecycleService extends LifecycleServiceGrpc.LifecycleServic
 
     @Override
     public void sweep(SweepRequest request, StreamObserver<SweepReply> caller) {
-        Statuses.answer(
-                caller,
-                () -> collector
-                        .sweep(request)
-                        .setNextSweepMillis(settings.sweepInterval().toMillis())
-                        .build());
+        Statuses.answer(caller, () -> {
+            SweepReply.Builder reply = collector.sweep(request);
+            if (!request.getAbandoned()) {
+                trimRedo();
+            }
+            return reply.setNextSweepMillis(settings.sweepInterval().toMillis()).build();
+        });
+    }
+
+    /** A damaged old record, or a full disk, must not keep cells from freeing space. */
+    private void trimRedo() {
+        try {
+            new Trimmer(log).trimBefore(Instant.now().minus(settings.holdLimit()));
+        } catch (GranaryException failure) {
+            Warnings.log("The redo is not being trimmed. " + failure.getMessage());
+        }
     }
 }

@@ -10,7 +10,7 @@ import java.util.Optional;
  *
  * @param retention how far back tables can be read
  * @param leaseTime how long a coordinator that has gone silent keeps its files
- * @param holdLimit how far back a backup or a standby that has fallen behind can keep the retention window
+ * @param holdLimit how far back a backup or a standby that has fallen behind can keep the retention window, and how long redo is kept
  * @param coordinatorsOutliveCatalog whether a coordinator may be at work from before the catalog started
  */
 public record LifecycleSettings(

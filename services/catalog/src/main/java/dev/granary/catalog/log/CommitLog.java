@@ -1,5 +1,6 @@
 package dev.granary.catalog.log;
 
+import java.util.function.LongSupplier;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.protobuf.ByteString;
@@ -54,6 +55,7 @@ public final class CommitLog implements AutoCloseable {
     private volatile String databaseId;
     private volatile Head head;
     private Consumer<Set<String>> placingListener = segmentIds -> {};
+    private volatile LongSupplier sharedScn = () -> 0;
     private boolean lastWriteFailed;
     private boolean replacing;
     private boolean checkpointing;
@@ -117,6 +119,15 @@ public final class CommitLog implements AutoCloseable {
     /** Changes whenever the history may have been replaced, after which an SCN may mean another commit. */
     public String runId() {
         return head.position().getRunId();
+    }
+
+    /** The last commit that every other site is known to have. Later ones may yet have to be set aside, and so stay whole. */
+    public long sharedScn() {
+        return site.state().others().isEmpty() ? Long.MAX_VALUE : sharedScn.getAsLong();
+    }
+
+    public void learnSharedScnFrom(LongSupplier source) {
+        sharedScn = source;
     }
 
     /** What statements read. */

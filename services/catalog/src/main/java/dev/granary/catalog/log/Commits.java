@@ -1,5 +1,6 @@
 package dev.granary.catalog.log;
 
+import dev.granary.protocol.catalog.AttemptIds;
 import dev.granary.catalog.store.CatalogStore;
 import dev.granary.catalog.store.LoggedRecord;
 import dev.granary.catalog.store.PlacedSegment;
@@ -125,7 +126,11 @@ public final class Commits {
         }
         boolean overtaken = log.betweenCommits(store -> {
             store.refuse(attemptId);
-            return store.recordOf(commitId).isPresent();
+            boolean found = store.recordOf(commitId).isPresent();
+            if (!found && AttemptIds.scnOf(attemptId).orElse(Long.MAX_VALUE) < store.lifecycle().trimmedScn()) {
+                throw new GranaryException(ErrorCode.SNAPSHOT_TOO_OLD, "The redo of the commit's time has been trimmed");
+            }
+            return found;
         });
         return overtaken && receiptOf(commitId).isPresent();
     }

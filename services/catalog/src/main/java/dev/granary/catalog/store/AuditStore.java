@@ -9,6 +9,7 @@ import org.sqlite.SQLiteConfig;
 
 /** The audit trail's file. It is apart from the redo, so that reading takes no SCN and a standby can keep a trail too. */
 public final class AuditStore implements AutoCloseable {
+    private static final int FORMAT = 1;
     private static final int PAGE_IDS = 20_000;
     private static final int PAGE_LINES = 200;
     private static final int TRIM_LINES = 10_000;
@@ -16,7 +17,7 @@ public final class AuditStore implements AutoCloseable {
     private final Database database;
 
     public AuditStore(Path folder) {
-        database = new Database(folder.resolve("audit.db"), "audit", SQLiteConfig.SynchronousMode.NORMAL);
+        database = new Database(folder.resolve("audit.db"), "audit", FORMAT, SQLiteConfig.SynchronousMode.NORMAL);
     }
 
     public synchronized void append(List<AuditLine> lines) {

@@ -102,8 +102,11 @@ public final class CatalogStore implements AutoCloseable {
                 content);
     }
 
-    /** What tells the record at an SCN from any other history's; empty if there is none. */
+    /** What tells the record at an SCN from any other history's; empty if there is none, or it may have been trimmed. */
     public String markAt(long scn) {
+        if (scn < lifecycle.oldestScn() && recordFrom(scn).filter(record -> record.changes().isEmpty()).isPresent()) {
+            return "";
+        }
         return String.join(
                 "",
                 database.query(
@@ -115,7 +118,7 @@ public final class CatalogStore implements AutoCloseable {
         database.update("UPDATE warehouse SET database_id = ?", id);
     }
 
-    /** The first few records after one SCN and up to another, as they are stored. A restored warehouse lacks the early ones. */
+    /** The first few records after one SCN and up to another, as they are stored. Those before the retention window may be trimmed or absent. */
     public List<ByteString> redoBetween(long afterScn, long upToScn) {
         return database.query("""
                 SELECT redo.* FROM (
@@ -124,10 +127,35 @@ public final class CatalogStore implements AutoCloseable {
                 JOIN redo USING (scn) WHERE before < 4000000 ORDER BY scn""", this::checkedContent, afterScn, upToScn);
     }
 
+    /** The record of an SCN, or else the next. That one is of the same epoch, since trimming keeps the last of each. */
+    public Optional<RedoRecord> recordFrom(long scn) {
+        return firstRecord("SELECT * FROM redo WHERE scn >= ? ORDER BY scn LIMIT 1", scn);
+    }
+
     public Optional<RedoRecord> recordOf(String commitId) {
-        return database.query("SELECT * FROM redo WHERE commit_id = ?", this::checkedContent, commitId).stream()
+        return firstRecord("SELECT * FROM redo WHERE commit_id = ?", commitId);
+    }
+
+    private Optional<RedoRecord> firstRecord(String query, Object parameter) {
+        return database.query(query, this::checkedContent, parameter).stream()
                 .findFirst()
                 .map(content -> ModelCodec.decode(content, RedoRecord.class));
+    }
+
+    /** The last SCN that no snapshot of the retention window is made from, and that no checkpoint is of. */
+    public long lastUnusedScn() {
+        return database.query(
+                        "SELECT coalesce(max(scn), 0) - 1 FROM checkpoint WHERE scn <= ?", row -> row.getLong(1), lifecycle.oldestScn())
+                .get(0);
+    }
+
+    /** Puts a few records in the place of all those up to an SCN that have not been trimmed yet. */
+    public void trimUpTo(long scn, List<LoggedRecord> remains) {
+        database.inTransaction(() -> {
+            database.update("DELETE FROM redo WHERE scn > ? AND scn <= ?", lifecycle.trimmedScn(), scn);
+            remains.forEach(record -> insert("redo", record));
+            database.update("UPDATE lifecycle SET trimmed_scn = ?", scn);
+        });
     }
 
     public void refuse(String attemptId) {

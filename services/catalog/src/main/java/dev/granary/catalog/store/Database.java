@@ -17,8 +17,7 @@ import org.sqlite.SQLiteErrorCode;
 
 /** One connection to one of the catalog's SQLite files, for one thread at a time. By default, a write is on disk when it returns. */
 final class Database implements AutoCloseable {
-    /** The {@code user_version} that the last migration sets. */
-    private static final int FORMAT = 1;
+    private static final int CATALOG_FORMAT = 2;
 
     interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
@@ -28,11 +27,16 @@ final class Database implements AutoCloseable {
     private final Connection connection;
 
     Database(Path file) {
-        this(file, "migration", SQLiteConfig.SynchronousMode.FULL);
+        this(file, "migration", CATALOG_FORMAT, SQLiteConfig.SynchronousMode.FULL);
     }
 
-    /** @param migrations the folder of resources that makes its tables */
-    Database(Path file, String migrations, SQLiteConfig.SynchronousMode synchronous) {
+    /**
+     * Opens or creates the file.
+     *
+     * @param migrations the folder of resources that makes its tables
+     * @param latest the {@code user_version} that the last of them sets
+     */
+    Database(Path file, String migrations, int latest, SQLiteConfig.SynchronousMode synchronous) {
         this.file = file;
         SQLiteConfig config = new SQLiteConfig();
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
@@ -50,23 +54,23 @@ final class Database implements AutoCloseable {
             throw failed(failure);
         }
         try {
-            migrate(source, migrations);
+            migrate(source, migrations, latest);
         } catch (GranaryException failure) {
             close();
             throw failure;
         }
     }
 
-    private void migrate(SQLiteDataSource source, String migrations) {
+    private void migrate(SQLiteDataSource source, String migrations, int latest) {
         int format = query("PRAGMA user_version", row -> row.getInt(1)).get(0);
-        if (format > FORMAT) {
+        if (format > latest) {
             throw new GranaryException(
                     ErrorCode.INVALID_CONFIGURATION,
                     "A newer Granary wrote %s in format %d, and this one reads up to format %d; upgrade it"
-                            .formatted(file, format, FORMAT));
+                            .formatted(file, format, latest));
         }
         // Flyway is slow to load, so an ordinary start does without it.
-        if (format < FORMAT) {
+        if (format < latest) {
             try {
                 Flyway.configure(Database.class.getClassLoader())
                         .dataSource(source)
@@ -76,7 +80,7 @@ final class Database implements AutoCloseable {
                         .migrate();
             } catch (FlywayException failure) {
                 throw new GranaryException(
-                        ErrorCode.STORAGE_FAILURE, "Cannot bring " + file + " to catalog format " + FORMAT, failure);
+                        ErrorCode.STORAGE_FAILURE, "Cannot bring " + file + " to catalog format " + latest, failure);
             }
         }
     }

@@ -26,6 +26,11 @@ public final class LifecycleStore {
         return number("SELECT oldest_scn FROM lifecycle");
     }
 
+    /** The redo has been trimmed up to here. */
+    public long trimmedScn() {
+        return number("SELECT trimmed_scn FROM lifecycle");
+    }
+
     /** The files of uploads that began before this round may have been deleted. */
     public long oldestRound() {
         return number("SELECT oldest_round FROM lifecycle");

@@ -47,6 +47,7 @@ public final class ReplacementStore {
             database.update("DELETE FROM redo WHERE scn > ?", commonScn);
             database.update("INSERT INTO redo SELECT * FROM incoming_redo");
             clearIncoming();
+            database.update("UPDATE lifecycle SET trimmed_scn = min(trimmed_scn, ?)", commonScn);
             database.update("DELETE FROM checkpoint");
             database.update(
                     "DELETE FROM segment_location WHERE segment_id NOT IN (SELECT segment_id FROM set_aside_segment)");
