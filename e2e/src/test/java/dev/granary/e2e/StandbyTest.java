@@ -1,5 +1,6 @@
 package dev.granary.e2e;
 
+import dev.granary.e2e.routine.FunctionJars;
 import static dev.granary.e2e.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A primary with one cell and a standby with two, as real processes. */
 class StandbyTest {
     private static final String FROM_VIEW = "SELECT /*+ REWRITE_OR_ERROR */ SUM(n) FROM t";
+    private static final String SPLIT = "TABLE(split(CURSOR(SELECT 1, 'a,b' FROM dual), ','))";
     private static final String CONTENTS = "SELECT COUNT(*) || ' ' || SUM(n) || ' ' || MAX(word) FROM v";
 
     private final Path data;
@@ -60,7 +62,7 @@ class StandbyTest {
                 CREATE CUBE parity ON digits DIMENSION d HIERARCHY (MOD(d, 2) odd) MEASURES (SUM(d) total);
                 CREATE MINING MODEL twice USING linear_regression (target = n) AS SELECT d, 2 * d n FROM digits;
                 CREATE TABLE places AS SELECT ST_POINT(d, d) place FROM digits;
-                CREATE FUNCTION split RETURN TABLE (n NUMBER) AS LANGUAGE JAVA NAME 'Split';
+                CREATE FUNCTION split (input SYS_REFCURSOR, separator VARCHAR2) RETURN TABLE (id NUMBER, tag VARCHAR2(9)) AS LANGUAGE JAVA NAME 'SplitTags';
                 CREATE USER guest IDENTIFIED BY guest; GRANT CONNECT TO guest; GRANT SELECT ON digits TO guest;
                 CREATE POLICY low ON digits USING (USER = 'ADMIN' OR d < 3);
                 INSERT INTO t SELECT 10 * a.d + b.d, 'a' FROM digits a, digits b;
@@ -104,7 +106,7 @@ class StandbyTest {
                 .isEqualTo("42");
         assertThat(one(west, "SELECT place FROM places WHERE ST_DWITHIN(place, ST_POINT(3, 3.5), 1)"))
                 .isEqualTo("POINT (3 3)");
-        assertThatThrownBy(() -> west.execute("SELECT * FROM TABLE(split())"))
+        assertThatThrownBy(() -> west.execute("SELECT * FROM " + SPLIT))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.FUNCTION_NOT_INSTALLED);
         for (String write : List.of(
                 "INSERT INTO t VALUES (1, 'x')",
@@ -202,6 +204,7 @@ class StandbyTest {
                         .out())
                 .contains("west is PRIMARY in epoch 4");
         west.execute("INSERT INTO t (n) VALUES (4000)");
+        servesEveryFeatureAfterTheFailover();
 
         pair.restart("east");
         assertThat(cli("standby reinstate --url " + east.url()).out()).contains("east is STANDBY", "2 commits");
@@ -220,6 +223,20 @@ class StandbyTest {
         west.execute("CREATE TABLE found (c1 NUMBER, c2 VARCHAR2(20), c3 DATE)");
         west.load("found", export.resolve(file.at("/segment/segmentId").asText() + ".parquet"));
         assertThat(one(west, "SELECT c1 || c2 FROM found")).isEqualTo("7lost");
+    }
+
+    private void servesEveryFeatureAfterTheFailover() throws IOException {
+        FunctionJars.install(data.resolve("west/functions"), data, Apps.HOME.resolve("examples/functions/SplitTags.java"));
+        assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual")).isEqualTo("42");
+        west.execute("""
+                INSERT INTO digits VALUES (11); COMMIT; ALTER CUBE parity REBUILD;
+                CREATE MINING MODEL thrice USING linear_regression (target = n) AS SELECT d, 3 * d n FROM digits;
+                INSERT INTO places VALUES (ST_POINT(3, 4))""");
+
+        assertThat(one(west, "SELECT /*+ REWRITE_OR_ERROR */ total FROM CUBE_TABLE(parity BY odd) WHERE odd = 1")).isEqualTo("36");
+        assertThat(one(west, "SELECT CAST(PREDICTION(thrice USING 21 d) AS NUMBER(9)) FROM dual")).isEqualTo("63");
+        assertThat(one(west, "SELECT COUNT(*) FROM places WHERE ST_DWITHIN(place, ST_POINT(3, 3.5), 1)")).isEqualTo("2");
+        assertThat(one(west, "SELECT MAX(tag) FROM " + SPLIT)).isEqualTo("b");
     }
 
     private void leaves() {

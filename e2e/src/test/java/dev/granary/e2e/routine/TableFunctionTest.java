@@ -65,7 +65,7 @@ class TableFunctionTest {
     static void install(SharedServers servers) throws IOException {
         server = servers.withCells(3);
         admin = server.client();
-        install(Apps.HOME.resolve("examples/functions/SplitTags.java"));
+        FunctionJars.install(JARS, folder, Apps.HOME.resolve("examples/functions/SplitTags.java"));
         installTrials(1);
         admin.execute("""
                 CREATE FUNCTION trials (what VARCHAR2, input SYS_REFCURSOR)
@@ -207,30 +207,6 @@ class TableFunctionTest {
     }
 
     private static void installTrials(int version) throws IOException {
-        install(Files.writeString(folder.resolve("Trials.java"), TRIALS.formatted(version)));
-    }
-
-    private static void install(Path source) throws IOException {
-        String classes = Files.createTempDirectory(folder, "classes").toString();
-        String api = TableFunction.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .getPath();
-        run("javac", "--release", "17", "-proc:none", "-cp", api, "-d", classes, source.toString());
-        run(
-                "jar",
-                "cf",
-                Files.createDirectories(JARS)
-                        .resolve(source.getFileName() + ".jar")
-                        .toString(),
-                "-C",
-                classes,
-                ".");
-    }
-
-    private static void run(String tool, String... arguments) {
-        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments))
-                .isZero();
+        FunctionJars.install(JARS, folder, Files.writeString(folder.resolve("Trials.java"), TRIALS.formatted(version)));
     }
 }
