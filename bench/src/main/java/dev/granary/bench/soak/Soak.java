@@ -122,11 +122,14 @@ public final class Soak {
             Waiting.pause(calm);
             busy += cpuSeconds() - before;
             calmNanos += System.nanoTime() - began;
-            sample();
+            Fault fault = schedule.next(passed());
+            // Those have little time, and nothing that early is judged.
+            if (!fault.endsOnlyProcess()) {
+                sample();
+            }
             if (passed() >= 1) {
                 break;
             }
-            Fault fault = schedule.next(passed());
             progress.accept(fault.toString());
             saboteur.inflict(fault);
             report.count(fault);
