@@ -1,6 +1,5 @@
 package dev.granary.e2e;
 
-import dev.granary.e2e.routine.FunctionJars;
 import static dev.granary.e2e.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +13,7 @@ import dev.granary.client.GranaryClient;
 import dev.granary.client.guard.RulingFile;
 import dev.granary.client.guard.SteadyWriter;
 import dev.granary.e2e.cli.Cli;
+import dev.granary.e2e.routine.FunctionJars;
 import dev.granary.e2e.sql.Answers;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -226,16 +226,21 @@ class StandbyTest {
     }
 
     private void servesEveryFeatureAfterTheFailover() throws IOException {
-        FunctionJars.install(data.resolve("west/functions"), data, Apps.HOME.resolve("examples/functions/SplitTags.java"));
-        assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual")).isEqualTo("42");
+        FunctionJars.install(
+                data.resolve("west/functions"), data, Apps.HOME.resolve("examples/functions/SplitTags.java"));
+        assertThat(one(west, "SELECT CAST(PREDICTION(twice USING 21 d) AS NUMBER(9)) FROM dual"))
+                .isEqualTo("42");
         west.execute("""
                 INSERT INTO digits VALUES (11); COMMIT; ALTER CUBE parity REBUILD;
                 CREATE MINING MODEL thrice USING linear_regression (target = n) AS SELECT d, 3 * d n FROM digits;
                 INSERT INTO places VALUES (ST_POINT(3, 4))""");
 
-        assertThat(one(west, "SELECT /*+ REWRITE_OR_ERROR */ total FROM CUBE_TABLE(parity BY odd) WHERE odd = 1")).isEqualTo("36");
-        assertThat(one(west, "SELECT CAST(PREDICTION(thrice USING 21 d) AS NUMBER(9)) FROM dual")).isEqualTo("63");
-        assertThat(one(west, "SELECT COUNT(*) FROM places WHERE ST_DWITHIN(place, ST_POINT(3, 3.5), 1)")).isEqualTo("2");
+        assertThat(one(west, "SELECT /*+ REWRITE_OR_ERROR */ total FROM CUBE_TABLE(parity BY odd) WHERE odd = 1"))
+                .isEqualTo("36");
+        assertThat(one(west, "SELECT CAST(PREDICTION(thrice USING 21 d) AS NUMBER(9)) FROM dual"))
+                .isEqualTo("63");
+        assertThat(one(west, "SELECT COUNT(*) FROM places WHERE ST_DWITHIN(place, ST_POINT(3, 3.5), 1)"))
+                .isEqualTo("2");
         assertThat(one(west, "SELECT MAX(tag) FROM " + SPLIT)).isEqualTo("b");
     }
 

@@ -20,7 +20,8 @@ public final class StorageClient {
     private static final JsonFactory JSON = new JsonFactory();
 
     /** The numbers count segments: with no readable copy, with too few, and yet to be copied or moved. */
-    public record Report(Redundancy redundancy, long unavailable, long atRisk, long pending, boolean scrubbing, List<Cell> cells) {}
+    public record Report(
+            Redundancy redundancy, long unavailable, long atRisk, long pending, boolean scrubbing, List<Cell> cells) {}
 
     public record Cell(String id, Member.State state, boolean up) {}
 
@@ -77,7 +78,8 @@ public final class StorageClient {
                         Redundancy.valueOf(report.getOrDefault("redundancy", "")),
                         number(report, "unavailable"),
                         number(report, "atRisk"),
-                        number(report, "pending"), Boolean.parseBoolean(report.get("scrubbing")),
+                        number(report, "pending"),
+                        Boolean.parseBoolean(report.get("scrubbing")),
                         cells);
             } catch (IllegalArgumentException missing) {
                 throw new JsonParseException(json, "Not a storage report", missing);

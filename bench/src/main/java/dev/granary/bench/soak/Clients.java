@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+
 /** Clients that each repeat a step, resting in between. A step that fails is tried again, and is a finding unless it has an excuse. */
 final class Clients {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
@@ -46,7 +47,10 @@ final class Clients {
                 long began = System.nanoTime();
                 settled = !due.getAsBoolean() || attempt();
                 wellAt = settled ? began : wellAt;
-                Waiting.pause(settled ? Duration.ofNanos((long) (random.nextDouble(0.5, 1.5) * rest.toNanos() / pace)) : RETRY_PAUSE);
+                Waiting.pause(
+                        settled
+                                ? Duration.ofNanos((long) (random.nextDouble(0.5, 1.5) * rest.toNanos() / pace))
+                                : RETRY_PAUSE);
             }
             ended = true;
         }
@@ -61,7 +65,10 @@ final class Clients {
                 GranaryException failure = GranaryException.from(thrown);
                 String text = "%s got %s: %s".formatted(work, failure.code(), failure.getMessage());
                 failed.incrementAndGet();
-                (isExcused(failure.code(), outagesBefore % 2 == 1 || outages.get() != outagesBefore) ? excused : findings).accept(text);
+                (isExcused(failure.code(), outagesBefore % 2 == 1 || outages.get() != outagesBefore)
+                                ? excused
+                                : findings)
+                        .accept(text);
                 return false;
             }
         }
@@ -91,7 +98,8 @@ final class Clients {
             case CONCURRENT_CHANGE, DEADLOCK, RESOURCE_BUSY -> true;
             case SEGMENT_DAMAGED, OUT_OF_MEMORY -> false;
             case READ_ONLY_STANDBY -> outage;
-            default -> outage && (code.fault() == ErrorCode.Fault.UNAVAILABLE || code.fault() == ErrorCode.Fault.CONFLICT);
+            default ->
+                outage && (code.fault() == ErrorCode.Fault.UNAVAILABLE || code.fault() == ErrorCode.Fault.CONFLICT);
         };
     }
 

@@ -1,6 +1,7 @@
 package dev.granary.bench.soak;
 
 import java.util.Locale;
+
 /** What a soak does to its processes. */
 enum Fault {
     KILL_CELL,

@@ -5,6 +5,7 @@ import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import java.math.BigDecimal;
 import java.util.List;
+
 /** Answers that are all whole numbers. */
 final class Rows {
     private Rows() {}

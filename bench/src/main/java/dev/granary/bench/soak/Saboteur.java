@@ -1,5 +1,6 @@
 package dev.granary.bench.soak;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
-import java.io.File;
 
 /** Inflicts one fault at a time, and returns once the warehouse is sound again. It never kills the first cell or coordinator. */
 final class Saboteur {
@@ -81,11 +81,13 @@ final class Saboteur {
 
     /** One time in four it outlasts the leases and the deadlines of calls. */
     private void linger() {
-        Waiting.pause(random.nextInt(4) == 0 ? Sites.LEASE.plusSeconds(5) : Duration.ofMillis(random.nextInt(1000, 10_000)));
+        Waiting.pause(
+                random.nextInt(4) == 0 ? Sites.LEASE.plusSeconds(5) : Duration.ofMillis(random.nextInt(1000, 10_000)));
     }
 
     private void damage(String cell) {
-        List<File> files = Arrays.asList(Objects.requireNonNull(sites.folder(cell).resolve("cells/1/segments").toFile().listFiles()));
+        List<File> files = Arrays.asList(Objects.requireNonNull(
+                sites.folder(cell).resolve("cells/1/segments").toFile().listFiles()));
         // By then each of these has its second copy.
         clients.awaitProgress();
         linger();

@@ -1,19 +1,20 @@
 package dev.granary.bench.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.granary.client.GranaryClient;
 import dev.granary.model.error.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.LongSummaryStatistics;
-import java.util.function.IntPredicate;
 
 /** A table that takes numbered batches and keeps a window of days, with a view of it. Each row follows from its numbers. */
 final class Sales {
@@ -59,23 +60,32 @@ final class Sales {
         loads.attempt(batch -> {
             StringBuilder csv = new StringBuilder("day,batch,line,shop,amount,note\n");
             for (int line = 0; line < LINES; line++) {
-                csv.append("%d,%d,%d,%d,%d,sale %d\n".formatted(dayOf(batch), batch, line, line % SHOPS, amount(batch, line), batch * line));
+                csv.append("%d,%d,%d,%d,%d,sale %d\n"
+                        .formatted(dayOf(batch), batch, line, line % SHOPS, amount(batch, line), batch * line));
             }
             client.withIdempotencyKey("load " + batch)
-                    .load("sales", "sales.csv", new ByteArrayInputStream(csv.toString().getBytes(UTF_8)), Map.of(), new Cancellation());
+                    .load(
+                            "sales",
+                            "sales.csv",
+                            new ByteArrayInputStream(csv.toString().getBytes(UTF_8)),
+                            Map.of(),
+                            new Cancellation());
         });
     }
 
     /** Whether the loads have begun the day that is next to get a partition. So its split and move meet them. */
     boolean isMaintenanceDue() {
-        return loads.acknowledged() > 0 && DAYS + maintenance.acknowledged() / MAINTENANCE.size() <= dayOf(loads.acknowledged());
+        return loads.acknowledged() > 0
+                && DAYS + maintenance.acknowledged() / MAINTENANCE.size() <= dayOf(loads.acknowledged());
     }
 
     void maintain(GranaryClient client) {
         maintenance.attempt(step -> {
             long day = DAYS + (step - 1) / MAINTENANCE.size();
             client.withIdempotencyKey("maintain " + step)
-                    .execute(MAINTENANCE.get((int) ((step - 1) % MAINTENANCE.size())).formatted(day, day - DAYS, day + 1));
+                    .execute(MAINTENANCE
+                            .get((int) ((step - 1) % MAINTENANCE.size()))
+                            .formatted(day, day - DAYS, day + 1));
         });
     }
 
@@ -85,7 +95,11 @@ final class Sales {
 
     /** By a query that the view can answer while it is fresh, or in part. */
     void checkTotals(GranaryClient client, BooleanSupplier current) {
-        checkBatches(client, "SELECT batch, COUNT(*), SUM(amount) FROM sales GROUP BY batch ORDER BY 1", line -> true, current);
+        checkBatches(
+                client,
+                "SELECT batch, COUNT(*), SUM(amount) FROM sales GROUP BY batch ORDER BY 1",
+                line -> true,
+                current);
     }
 
     void checkView(GranaryClient client, BooleanSupplier current) {
@@ -107,7 +121,8 @@ final class Sales {
     /** Streams every row of the latest batch. */
     void checkLines(GranaryClient client, BooleanSupplier current) {
         Supplier<Steps.Span> loaded = loads.watch(current);
-        String query = "SELECT batch, line, amount FROM sales WHERE batch = (SELECT MAX(batch) FROM sales) ORDER BY line";
+        String query =
+                "SELECT batch, line, amount FROM sales WHERE batch = (SELECT MAX(batch) FROM sales) ORDER BY line";
         List<List<Long>> rows = Rows.of(client, query);
         long batch = rows.isEmpty() ? 0 : rows.get(0).get(0);
         loaded.get().require(query, batch);
@@ -128,13 +143,22 @@ final class Sales {
         loaded.get().require(query, last);
         Steps.Span steps = maintained.get();
         if (LongStream.rangeClosed(steps.least(), steps.most()).noneMatch(step -> firstBatchAfter(step) == first)) {
-            throw Rows.wrong("%s starts at batch %d, which no maintenance of %s leaves first".formatted(query, first, steps));
+            throw Rows.wrong(
+                    "%s starts at batch %d, which no maintenance of %s leaves first".formatted(query, first, steps));
         }
-        Rows.require(query, rows, LongStream.rangeClosed(first, last).mapToObj(batch -> totalOf(batch, lines)).toList());
+        Rows.require(
+                query,
+                rows,
+                LongStream.rangeClosed(first, last)
+                        .mapToObj(batch -> totalOf(batch, lines))
+                        .toList());
     }
 
     private List<Long> totalOf(long batch, IntPredicate lines) {
-        LongSummaryStatistics amounts = IntStream.range(0, LINES).filter(lines).mapToLong(line -> amount(batch, line)).summaryStatistics();
+        LongSummaryStatistics amounts = IntStream.range(0, LINES)
+                .filter(lines)
+                .mapToLong(line -> amount(batch, line))
+                .summaryStatistics();
         return List.of(batch, amounts.getCount(), amounts.getSum());
     }
 

@@ -1,6 +1,7 @@
 package dev.granary.bench.soak;
 
 import java.util.Map;
+
 /**
  * What one process or folder used at one moment.
  *

@@ -1,6 +1,13 @@
 package dev.granary.bench.soak;
 
+import com.sun.tools.attach.AttachNotSupportedException;
+import com.sun.tools.attach.VirtualMachine;
+import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryUsage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -10,19 +17,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import com.sun.tools.attach.AttachNotSupportedException;
-import com.sun.tools.attach.VirtualMachine;
-import java.io.File;
-import java.lang.management.MemoryMXBean;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.MemoryUsage;
-import java.lang.management.ManagementFactory;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 
 /** Measures a child JVM from outside. It needs Linux's /proc. */
-final class Sampler {
+public final class Sampler {
     private static final double MIB = 1 << 20;
 
     /** A JVM puts a heap of a few GiB below this address, so that it can compress pointers, and nothing else lies there. */
@@ -37,19 +37,25 @@ final class Sampler {
         Path process = Path.of("/proc", String.valueOf(pid));
         Map<Resource, Double> used = ofFolder(folder);
         used.put(Resource.HEAP, heapAfterCollection(pid) / MIB);
-        used.put(Resource.NATIVE, residentOutsideHeap(Files.readAllLines(process.resolve("smaps"))) / MIB);
+        used.put(Resource.NATIVE, mebibytesOutsideHeap(pid));
         used.put(Resource.THREADS, (double) entriesOf(process.resolve("task").toFile()).length);
         used.put(Resource.FILES, (double) entriesOf(process.resolve("fd").toFile()).length);
         return used;
+    }
+
+    public static double mebibytesOutsideHeap(long pid) throws IOException {
+        return residentOutsideHeap(Files.readAllLines(Path.of("/proc/" + pid + "/smaps"))) / MIB;
     }
 
     static Map<Resource, Double> ofFolder(Path folder) {
         return new EnumMap<>(Map.of(Resource.DISK, bytesOf(folder.toFile()) / MIB));
     }
 
+    @SuppressWarnings("BanJNDI") // The address comes from a child of this process.
     private static long heapAfterCollection(long pid) throws IOException {
         try (JMXConnector jmx = JMXConnectorFactory.connect(new JMXServiceURL(managementAddress(pid)))) {
-            MemoryMXBean memory = ManagementFactory.newPlatformMXBeanProxy(jmx.getMBeanServerConnection(), ManagementFactory.MEMORY_MXBEAN_NAME, MemoryMXBean.class);
+            MemoryMXBean memory = ManagementFactory.newPlatformMXBeanProxy(
+                    jmx.getMBeanServerConnection(), ManagementFactory.MEMORY_MXBEAN_NAME, MemoryMXBean.class);
             memory.gc();
             // The present usage would count what has been allocated since.
             return ManagementFactory.getPlatformMXBeans(jmx.getMBeanServerConnection(), MemoryPoolMXBean.class).stream()

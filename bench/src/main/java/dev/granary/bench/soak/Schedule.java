@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+
 /** Deals the faults like cards, so that each comes once before any comes again. */
 final class Schedule {
     /** Leaves time for the restart before the part of the run that {@link Trend} judges. */

@@ -2,13 +2,16 @@ package dev.granary.bench.soak;
 
 import dev.granary.client.App;
 import dev.granary.client.GranaryClient;
+import dev.granary.client.GuardClient;
 import dev.granary.client.LocalGrid;
 import dev.granary.client.MemoryBudget;
 import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
+import dev.granary.client.StorageClient;
 import dev.granary.model.guard.GuardCommand;
 import dev.granary.model.guard.GuardStatus;
 import dev.granary.model.guard.Protection;
+import dev.granary.model.guard.Role;
 import dev.granary.model.placement.LoopbackPorts;
 import dev.granary.model.placement.Redundancy;
 import java.nio.file.Files;
@@ -22,9 +25,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.granary.client.GuardClient;
-import dev.granary.client.StorageClient;
-import dev.granary.model.guard.Role;
 
 /**
  * The two warehouses of a soak. East is separate processes, and the primary except during a change of roles. West is an
@@ -46,6 +46,7 @@ final class Sites implements AutoCloseable {
     private static final Map<String, String> SETTINGS = Map.of(
             "granary.catalog.retention", "30s",
             "granary.catalog.hold-limit", "2m",
+            "granary.audit.retention", "2m",
             "granary.catalog.lease-time", LEASE.toSeconds() + "s",
             "granary.catalog.repair-delay", "10s",
             "granary.cell.flash-cache-size", "256M");
@@ -90,7 +91,8 @@ final class Sites implements AutoCloseable {
         // Until it has joined, west is a database of its own, which must not claim the repository.
         grid.add(BACKUP, App.BACKUP);
         grid.start(BACKUP);
-        Waiting.until("the first backup is taken", () -> Files.exists(repository().resolve("repository.json")));
+        Waiting.until(
+                "the first backup is taken", () -> Files.exists(repository().resolve("repository.json")));
         grid.add(WEST, App.SERVER).cells(CELLS.size());
         grid.start(WEST);
         guard(false).join("west", "east", client, Duration.ZERO);
@@ -99,7 +101,9 @@ final class Sites implements AutoCloseable {
 
     /** An empty all-in-one server that is no part of either site. */
     ServerProcess startAnother(String name) {
-        return options(App.SERVER, folder(name)).setting("granary.backup.archive-to", "").start();
+        return options(App.SERVER, folder(name))
+                .setting("granary.backup.archive-to", "")
+                .start();
     }
 
     ServerProcess process(String name) {
@@ -210,7 +214,8 @@ final class Sites implements AutoCloseable {
     void awaitCopies() {
         long scn = appliedScn(true);
         Waiting.until("the standby has every commit", () -> appliedScn(false) >= scn);
-        Waiting.until("the archive has every commit", () -> client(BACKUP).metric("granary_backup_archived_scn") >= scn);
+        Waiting.until(
+                "the archive has every commit", () -> client(BACKUP).metric("granary_backup_archived_scn") >= scn);
     }
 
     private long appliedScn(boolean east) {

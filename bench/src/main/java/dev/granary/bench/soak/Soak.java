@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+
 /** Every kind of work at once, on a redundant warehouse with a standby, under random faults. */
 public final class Soak {
     private static final Duration LONGEST_CALM = Duration.ofSeconds(20);
@@ -30,7 +31,8 @@ public final class Soak {
     public record Options(Path home, Path work, Duration length, long seed, double pace) {
         public Options {
             if (length.toMinutes() < 1 || length.toDays() > 30 || !(pace >= 0.25 && pace <= 1000)) {
-                throw new GranaryException(ErrorCode.INVALID_REQUEST, "--minutes must be from 1 to 43200, and --pace from 0.25 to 1000");
+                throw new GranaryException(
+                        ErrorCode.INVALID_REQUEST, "--minutes must be from 1 to 43200, and --pace from 0.25 to 1000");
             } else if (!Files.exists(Path.of("/proc/self/smaps"))) {
                 throw new GranaryException(ErrorCode.NOT_SUPPORTED, "The soak reads /proc, so it needs Linux");
             }
@@ -65,7 +67,9 @@ public final class Soak {
     }
 
     public SoakReport run() {
-        report.note("A soak of %s minutes, with seed %d and pace %s.".formatted(Markdown.figure(options.length().toSeconds() / 60.0, 1, ""), options.seed(), options.pace()));
+        report.note("A soak of %s minutes, with seed %d and pace %s."
+                .formatted(
+                        Markdown.figure(options.length().toSeconds() / 60.0, 1, ""), options.seed(), options.pace()));
         sales.create(sites.client(Sites.COORDINATORS.get(0)));
         Teller.createAccounts(sites.client(Sites.COORDINATORS.get(0)));
         sites.join();
@@ -87,15 +91,25 @@ public final class Soak {
         for (Teller teller : tellers) {
             clients.start("Transfers", Duration.ofSeconds(4), random -> teller.transfer(sites.primary(random)));
         }
-        clients.start("Partition operations", Duration.ofSeconds(1), sales::isMaintenanceDue, random -> sales.maintain(sites.primary(random)));
+        clients.start(
+                "Partition operations",
+                Duration.ofSeconds(1),
+                sales::isMaintenanceDue,
+                random -> sales.maintain(sites.primary(random)));
         clients.start("Refreshes", Duration.ofSeconds(6), random -> sales.refresh(sites.primary(random)));
-        clients.start("Backups with pruning", Duration.ofSeconds(20), random -> new JobsClient(sites.primary(random))
-                .run("backup", Map.of("repository", sites.repository(), "keep", 2)));
+        clients.start(
+                "Backups with pruning",
+                Duration.ofSeconds(20),
+                random -> new JobsClient(sites.primary(random))
+                        .run("backup", Map.of("repository", sites.repository(), "keep", 2)));
         clients.start("Queries on the primary", Duration.ofMillis(700), random -> {
             BooleanSupplier current = sites.watchRoles();
             query(sites.primary(random), random, current);
         });
-        clients.start("Queries on the standby", Duration.ofSeconds(2), random -> query(sites.standby(random), random, () -> false));
+        clients.start(
+                "Queries on the standby",
+                Duration.ofSeconds(2),
+                random -> query(sites.standby(random), random, () -> false));
     }
 
     private void query(GranaryClient client, Random random, BooleanSupplier current) {
@@ -134,12 +148,16 @@ public final class Soak {
             saboteur.inflict(fault);
             report.count(fault);
         }
-        report.note("Between faults the servers used %s cores.".formatted(Markdown.figure(busy / (calmNanos / 1e9), 2, "")));
+        report.note("Between faults the servers used %s cores."
+                .formatted(Markdown.figure(busy / (calmNanos / 1e9), 2, "")));
     }
 
     private double cpuSeconds() {
         return Sites.ALL.stream()
-                .flatMap(name -> ProcessHandle.of(sites.process(name).pid()).flatMap(process -> process.info().totalCpuDuration()).stream())
+                .flatMap(name ->
+                        ProcessHandle.of(sites.process(name).pid())
+                                .flatMap(process -> process.info().totalCpuDuration())
+                                .stream())
                 .mapToDouble(time -> time.toMillis() / 1e3)
                 .sum();
     }
@@ -150,7 +168,8 @@ public final class Soak {
             try {
                 add(new Sample(name, passed(), pid, Sampler.ofProcess(pid, sites.folder(name))));
             } catch (IOException failure) {
-                throw new GranaryException(ErrorCode.UNAVAILABLE, "Cannot measure %s: %s".formatted(name, failure.getMessage()), failure);
+                throw new GranaryException(
+                        ErrorCode.UNAVAILABLE, "Cannot measure %s: %s".formatted(name, failure.getMessage()), failure);
             }
         }
         add(new Sample("repository", passed(), 0, Sampler.ofFolder(sites.repository())));

@@ -2,8 +2,8 @@ package dev.granary.bench.soak;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /** The ledger of one writer, whose steps are numbered from 1. Each is sent until it is acknowledged, and only then the next. */
 final class Steps {
@@ -14,7 +14,8 @@ final class Steps {
     record Span(long least, long most) {
         void require(String what, long shown) {
             if (shown < least || shown > most) {
-                throw Rows.wrong("%s is at step %d, but the ledger allows %d to %d".formatted(what, shown, least, most));
+                throw Rows.wrong(
+                        "%s is at step %d, but the ledger allows %d to %d".formatted(what, shown, least, most));
             }
         }
     }

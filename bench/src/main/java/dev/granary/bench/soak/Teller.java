@@ -2,11 +2,11 @@ package dev.granary.bench.soak;
 
 import dev.granary.client.GranaryClient;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.SplittableRandom;
 
 /** Moves amounts between accounts of its own, in partitions that it shares with the other tellers. */
 final class Teller {
@@ -25,7 +25,9 @@ final class Teller {
     }
 
     static List<Teller> all(long seed) {
-        return IntStream.range(0, TELLERS).mapToObj(number -> new Teller(number, seed)).toList();
+        return IntStream.range(0, TELLERS)
+                .mapToObj(number -> new Teller(number, seed))
+                .toList();
     }
 
     static void createAccounts(GranaryClient client) {
@@ -49,27 +51,41 @@ final class Teller {
             client.withIdempotencyKey("teller %d step %d".formatted(number, step))
                     .execute("UPDATE accounts SET balance = balance - %d, step = %d WHERE teller = %d AND id = %d;"
                                     .formatted(transfer.amount(), step, number, transfer.payer())
-                            + credit.formatted(number, transfer.payee(), transfer.amount(), balancesAfter(step)[transfer.payee()]));
+                            + credit.formatted(
+                                    number,
+                                    transfer.payee(),
+                                    transfer.amount(),
+                                    balancesAfter(step)[transfer.payee()]));
         });
     }
 
     void checkAccounts(GranaryClient client, BooleanSupplier current) {
-        String query = "SELECT MAX(step) OVER (), id, balance FROM accounts WHERE teller = %d ORDER BY id".formatted(number);
+        String query =
+                "SELECT MAX(step) OVER (), id, balance FROM accounts WHERE teller = %d ORDER BY id".formatted(number);
         check(client, query, current, step -> {
             long[] balances = balancesAfter(step);
-            return IntStream.range(0, ACCOUNTS).mapToObj(id -> List.of(step, (long) id, balances[id])).toList();
+            return IntStream.range(0, ACCOUNTS)
+                    .mapToObj(id -> List.of(step, (long) id, balances[id]))
+                    .toList();
         });
     }
 
     void checkView(GranaryClient client, BooleanSupplier current) {
         check(client, "SELECT step, n, total, weighted FROM tills WHERE teller = " + number, current, step -> {
             long[] balances = balancesAfter(step);
-            return List.of(List.of(step, (long) ACCOUNTS, 0L, IntStream.range(0, ACCOUNTS).mapToLong(id -> id * balances[id]).sum()));
+            return List.of(List.of(
+                    step,
+                    (long) ACCOUNTS,
+                    0L,
+                    IntStream.range(0, ACCOUNTS)
+                            .mapToLong(id -> id * balances[id])
+                            .sum()));
         });
     }
 
     /** The query's first value is the last step that it shows. */
-    private void check(GranaryClient client, String query, BooleanSupplier current, LongFunction<List<List<Long>>> rowsAfter) {
+    private void check(
+            GranaryClient client, String query, BooleanSupplier current, LongFunction<List<List<Long>>> rowsAfter) {
         Supplier<Steps.Span> allowed = transfers.watch(current);
         List<List<Long>> rows = Rows.of(client, query);
         long step = rows.isEmpty() ? -1 : rows.get(0).get(0);

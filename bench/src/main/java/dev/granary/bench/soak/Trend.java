@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+
 /** The medians of what one process used in the middle third of a run and in the last. The first third is for warming up. */
 record Trend(Resource resource, double middle, double last) {
     private static final double TOLERANCE = 0.1;
@@ -19,10 +20,12 @@ record Trend(Resource resource, double middle, double last) {
                         sample -> sample.passed() >= 2.0 / 3,
                         Collectors.mapping(sample -> sample.used().getOrDefault(resource, 0.0), Collectors.toList())));
         boolean restarted = judged.stream().map(Sample::pid).distinct().count() > 1;
-        if ((restarted && resource != Resource.DISK) || late.values().stream().anyMatch(third -> third.size() < LEAST_SAMPLES)) {
+        if ((restarted && resource != Resource.DISK)
+                || late.values().stream().anyMatch(third -> third.size() < LEAST_SAMPLES)) {
             return Optional.empty();
         }
-        return Optional.of(new Trend(resource, median(late.getOrDefault(false, List.of())), median(late.getOrDefault(true, List.of()))));
+        return Optional.of(new Trend(
+                resource, median(late.getOrDefault(false, List.of())), median(late.getOrDefault(true, List.of()))));
     }
 
     boolean levelsOff() {

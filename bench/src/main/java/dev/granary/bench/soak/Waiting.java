@@ -5,6 +5,7 @@ import dev.granary.model.error.GranaryException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+
 final class Waiting {
     /** Longer than any fault, with the restart and the catching up that follow it. */
     static final Duration PATIENCE = Duration.ofMinutes(4);
@@ -21,7 +22,9 @@ final class Waiting {
     /** A condition that fails because something is away or busy counts as false. */
     static void until(String what, BooleanSupplier condition) {
         String last = "";
-        for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE.toNanos(); pause(Duration.ofMillis(300))) {
+        for (long start = System.nanoTime();
+                System.nanoTime() - start < PATIENCE.toNanos();
+                pause(Duration.ofMillis(300))) {
             try {
                 if (condition.getAsBoolean()) {
                     return;

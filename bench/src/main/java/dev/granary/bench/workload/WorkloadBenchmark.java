@@ -3,6 +3,7 @@ package dev.granary.bench.workload;
 import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.GranaryEngine;
 import dev.granary.bench.run.Markdown;
+import dev.granary.bench.soak.Sampler;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.MemoryBudget;
 import dev.granary.client.ServerProcess;
@@ -94,12 +95,13 @@ public final class WorkloadBenchmark {
 
     private void crowd() {
         Crowd crowd = new Crowd(CLIENTS, server::client, sales::mixed);
-        double[] resident = IntStream.range(0, (int) options.crowd().toSeconds())
-                .mapToDouble(second -> {
-                    pause(Duration.ofSeconds(1));
-                    return BenchServer.memory(server, "VmRSS");
-                })
-                .toArray();
+        double[] resident = new double[(int) options.crowd().toSeconds()];
+        double[] outsideHeap = new double[resident.length];
+        for (int second = 0; second < resident.length; second++) {
+            pause(Duration.ofSeconds(1));
+            resident[second] = BenchServer.memory(server, "VmRSS");
+            outsideHeap[second] = megabytesOutsideHeap();
+        }
         double crowded = crowd.finish();
         // These come second, so that they have the warmer server.
         double best = crowded;
@@ -115,22 +117,32 @@ public final class WorkloadBenchmark {
                 Markdown.figure(100 * crowded / best, 0, "%"),
                 "80% or more",
                 crowded >= 0.8 * best);
-        int third = resident.length / 3;
-        double middle = Arrays.stream(resident, third, 2 * third).average().orElseThrow();
-        double last =
-                Arrays.stream(resident, 2 * third, resident.length).average().orElseThrow();
         double peak = Arrays.stream(resident).max().orElseThrow();
         double budget = (double) (options.memory().bytes() >> 20);
-        judge(
-                "Resident memory, middle and last third",
-                Markdown.figure(middle, 0, ", ") + Markdown.figure(last, 0, " MiB"),
-                "within 10%",
-                last <= 1.1 * middle);
+        judgeThirds("Resident memory, middle and last third", resident);
+        judgeThirds("The same outside the Java heap", outsideHeap);
         judge(
                 "Resident memory, peak",
                 Markdown.figure(peak, 0, " MiB"),
                 Markdown.figure(budget, 0, " MiB or less"),
                 peak <= budget);
+    }
+
+    private void judgeThirds(String measure, double[] sizes) {
+        int third = sizes.length / 3;
+        double middle = Arrays.stream(sizes, third, 2 * third).average().orElseThrow();
+        double last = Arrays.stream(sizes, 2 * third, sizes.length).average().orElseThrow();
+        String result = Markdown.figure(middle, 0, ", ") + Markdown.figure(last, 0, " MiB");
+        judge(measure, result, "within 10%", last <= 1.1 * middle);
+    }
+
+    /** NaN where there is no /proc. */
+    private double megabytesOutsideHeap() {
+        try {
+            return Sampler.mebibytesOutsideHeap(server.pid());
+        } catch (IOException absent) {
+            return Double.NaN;
+        }
     }
 
     private double throughput(int clients, Duration time) {

@@ -1,14 +1,15 @@
 package dev.granary.bench.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.function.DoubleUnaryOperator;
 
 class JudgingTest {
     @Test
@@ -30,13 +31,16 @@ class JudgingTest {
     void aProcessThatRestartedLateIsJudgedOnlyByItsDisk() {
         String text = reportOf(passed -> 20 + 30 * passed, 0.5).text();
 
-        assertThat(text).contains("catalog: Disk", "to look for leaks in: catalog").doesNotContain("catalog: Heap");
+        assertThat(text)
+                .contains("catalog: Disk", "to look for leaks in: catalog")
+                .doesNotContain("catalog: Heap");
     }
 
     @Test
     void everyFaultComesAndNoOnlyProcessIsKilledLate() {
         Schedule schedule = new Schedule(1);
-        List<Fault> faults = IntStream.range(0, 40).mapToObj(i -> schedule.next(i / 40.0)).toList();
+        List<Fault> faults =
+                IntStream.range(0, 40).mapToObj(i -> schedule.next(i / 40.0)).toList();
 
         assertThat(faults).contains(Fault.values());
         assertThat(faults.subList(10, 40)).noneMatch(Fault::endsOnlyProcess);
@@ -87,7 +91,8 @@ class JudgingTest {
         for (int i = 0; i <= 30; i++) {
             double passed = i / 30.0;
             double used = mebibytes.applyAsDouble(passed);
-            report.add(new Sample(Sites.CATALOG, passed, passed > restart ? 2 : 1, Map.of(Resource.HEAP, used, Resource.DISK, used)));
+            report.add(new Sample(
+                    Sites.CATALOG, passed, passed > restart ? 2 : 1, Map.of(Resource.HEAP, used, Resource.DISK, used)));
         }
         return report;
     }

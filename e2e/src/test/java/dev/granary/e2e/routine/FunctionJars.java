@@ -1,10 +1,11 @@
 package dev.granary.e2e.routine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.granary.api.TableFunction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.spi.ToolProvider;
 
 /** Builds table functions as a user does. */

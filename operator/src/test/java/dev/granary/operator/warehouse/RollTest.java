@@ -83,7 +83,8 @@ class RollTest {
                 Redundancy.NORMAL,
                 0,
                 atRisk,
-                0, false,
+                0,
+                false,
                 List.of(
                         new StorageClient.Cell("a-1", State.ACTIVE, up),
                         new StorageClient.Cell("c-1", State.DROPPED, false)));

@@ -164,7 +164,10 @@ class BackupTest {
             twin.append(1, "new 3");
             twin.trimRedo();
 
-            assertThat(twin.run("prune", "repository", repository, "keep", 1).get("keptBackups").asInt()).isEqualTo(2);
+            assertThat(twin.run("prune", "repository", repository, "keep", 1)
+                            .get("keptBackups")
+                            .asInt())
+                    .isEqualTo(2);
         }
     }
 

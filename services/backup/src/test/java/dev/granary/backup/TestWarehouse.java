@@ -1,8 +1,5 @@
 package dev.granary.backup;
 
-import dev.granary.catalog.lifecycle.Trimmer;
-import dev.granary.protocol.codec.ModelCodec;
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,6 +11,7 @@ import dev.granary.catalog.CatalogService;
 import dev.granary.catalog.feed.FeedService;
 import dev.granary.catalog.lifecycle.LifecycleService;
 import dev.granary.catalog.lifecycle.LifecycleSettings;
+import dev.granary.catalog.lifecycle.Trimmer;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.cell.CellHost;
 import dev.granary.cell.CellSettings;
@@ -43,6 +41,7 @@ import dev.granary.protocol.catalog.CatalogClient;
 import dev.granary.protocol.cell.FileBytes;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceServer;
+import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.job.JobClient;
 import io.grpc.ClientInterceptors;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -52,6 +51,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.granary.catalog;
 
-import dev.granary.model.guard.SetAsideCommit;
-import dev.granary.model.redo.Commit;
 import static dev.granary.catalog.RunningCatalog.append;
 import static dev.granary.catalog.RunningCatalog.commitOf;
 import static dev.granary.catalog.RunningCatalog.createTable;
@@ -14,10 +12,12 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.guard.GuardCommand;
 import dev.granary.model.guard.Protection;
 import dev.granary.model.guard.Role;
+import dev.granary.model.guard.SetAsideCommit;
 import dev.granary.model.guard.Site;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.placement.LoopbackPorts;
 import dev.granary.model.redo.Change;
+import dev.granary.model.redo.Commit;
 import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceSecret;

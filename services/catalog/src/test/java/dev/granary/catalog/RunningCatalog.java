@@ -1,13 +1,11 @@
 package dev.granary.catalog;
 
-import dev.granary.catalog.lifecycle.Trimmer;
-import dev.granary.catalog.store.LoggedRecord;
-import dev.granary.protocol.codec.ModelCodec;
-import java.time.Instant;
 import dev.granary.catalog.feed.FeedService;
 import dev.granary.catalog.lifecycle.LifecycleService;
 import dev.granary.catalog.lifecycle.LifecycleSettings;
+import dev.granary.catalog.lifecycle.Trimmer;
 import dev.granary.catalog.log.CommitLog;
+import dev.granary.catalog.store.LoggedRecord;
 import dev.granary.model.catalog.Column;
 import dev.granary.model.catalog.Compression;
 import dev.granary.model.catalog.FlashCachePolicy;
@@ -32,6 +30,7 @@ import dev.granary.protocol.channel.Address;
 import dev.granary.protocol.channel.Channels;
 import dev.granary.protocol.channel.ServiceSecret;
 import dev.granary.protocol.channel.ServiceServer;
+import dev.granary.protocol.codec.ModelCodec;
 import io.grpc.Channel;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -41,6 +40,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -102,7 +102,8 @@ final class RunningCatalog implements AutoCloseable {
     void commitUnkeyed(int count) {
         for (int i = 0; i < count; i++) {
             String id = UUID.randomUUID().toString();
-            client.commit(new Commit(id, "", List.of(), List.of(replaceView("SELECT '" + id + "' x FROM dual")), Map.of()));
+            client.commit(
+                    new Commit(id, "", List.of(), List.of(replaceView("SELECT '" + id + "' x FROM dual")), Map.of()));
         }
     }
 

@@ -1,5 +1,12 @@
 package dev.granary.catalog;
 
+import static dev.granary.catalog.RunningCatalog.append;
+import static dev.granary.catalog.RunningCatalog.commitOf;
+import static dev.granary.catalog.RunningCatalog.createTable;
+import static dev.granary.catalog.RunningCatalog.replaceView;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.granary.catalog.lifecycle.History;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.redo.Commit;
@@ -16,12 +23,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.granary.catalog.RunningCatalog.append;
-import static dev.granary.catalog.RunningCatalog.commitOf;
-import static dev.granary.catalog.RunningCatalog.createTable;
-import static dev.granary.catalog.RunningCatalog.replaceView;
 
 /** A catalog of eight commits, of which the first and the fifth have an idempotency key. */
 class TrimTest {
@@ -52,7 +53,10 @@ class TrimTest {
         assertThat(catalog.client.current().snapshot()).isEqualTo(tenth);
         assertThat(new History(catalog.log).snapshotAt(9)).isEqualTo(ninth);
         assertThat(catalog.client.receiptOf("append aa")).contains("10 rows");
-        assertThat(catalog.log.<RedoRecord>betweenCommits(store -> store.recordFrom(5).orElseThrow()).changes()).isEmpty();
+        assertThat(catalog.log
+                        .<RedoRecord>betweenCommits(store -> store.recordFrom(5).orElseThrow())
+                        .changes())
+                .isEmpty();
     }
 
     @Test
@@ -84,7 +88,8 @@ class TrimTest {
         catalog.forgetPast();
         catalog.trim();
 
-        assertThat(List.of(history.markAt(4), history.markAt(5), history.markAt(8))).containsExactly("", "", last);
+        assertThat(List.of(history.markAt(4), history.markAt(5), history.markAt(8)))
+                .containsExactly("", "", last);
     }
 
     @Test
@@ -92,7 +97,8 @@ class TrimTest {
         catalog.forgetPast();
         catalog.trim();
 
-        assertThatThrownBy(() -> catalog.log.commits().settle("lost", "attempt@6")).hasMessageContaining("trimmed");
+        assertThatThrownBy(() -> catalog.log.commits().settle("lost", "attempt@6"))
+                .hasMessageContaining("trimmed");
         assertThat(catalog.log.commits().settle("lost", "attempt@7")).isFalse();
         assertThat(catalog.log.commits().settle("append aa", "attempt@0")).isTrue();
     }
@@ -102,7 +108,8 @@ class TrimTest {
         long[] pages = new long[6];
         for (int round = 0; round < pages.length; round++) {
             for (int i = 0; i < 30; i++) {
-                catalog.client.commit(new Commit(round + " " + i, "", List.of(), List.of(replaceView("x".repeat(5000))), Map.of()));
+                catalog.client.commit(
+                        new Commit(round + " " + i, "", List.of(), List.of(replaceView("x".repeat(5000))), Map.of()));
             }
             catalog.forgetPast();
             catalog.trim();

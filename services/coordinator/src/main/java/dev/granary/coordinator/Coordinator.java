@@ -170,7 +170,8 @@ public final class Coordinator implements AutoCloseable {
         FileLease lease = new FileLease(lifecycle::renew, System::nanoTime);
         background.execute(lease::keepRenewed);
         sessions = new Sessions(catalog, machinery.cells, lease::pin, limits, System::nanoTime);
-        resources = new ResourceManager(sessions, workload, () -> catalog.current().snapshot(), machinery.engine);
+        resources =
+                new ResourceManager(sessions, workload, () -> catalog.current().snapshot(), machinery.engine);
         resources.addTo(features);
         statements = new StatementRunner(
                 machinery.stages, machinery.writePath, machinery.router, lifecycle, features, links, audit, resources);

@@ -1,9 +1,9 @@
 package dev.granary.engine.schedule;
 
-import java.time.Duration;
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.workload.Share;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -261,7 +261,8 @@ public final class Scheduler implements AutoCloseable {
         if (job.needsRoom()) {
             // One whose reader is keeping up will soon give its memory back.
             return hasWaitedInVain(job, now)
-                    || started.stream().noneMatch(other -> other.wasBusyWithin(PATIENCE_NANOS, now) && job.excludes(other));
+                    || started.stream()
+                            .noneMatch(other -> other.wasBusyWithin(PATIENCE_NANOS, now) && job.excludes(other));
         }
         long siblings = busy.stream()
                 .filter(other -> other.share.statement() == share.statement())

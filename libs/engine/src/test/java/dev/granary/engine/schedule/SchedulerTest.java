@@ -1,15 +1,17 @@
 package dev.granary.engine.schedule;
 
-import dev.granary.model.workload.Share;
-import java.util.List;
-import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.granary.model.error.Cancellation;
 import dev.granary.model.fragment.Fragment;
+import dev.granary.model.workload.Share;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+
 @Timeout(60)
 class SchedulerTest {
     @Test

@@ -4,6 +4,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** The id of one try at a commit. It says after which SCN the commit would lie, so that the catalog knows whether it can still find it. */
 public final class AttemptIds {
     private static final Pattern SCN = Pattern.compile(".*@([0-9]{1,18})");

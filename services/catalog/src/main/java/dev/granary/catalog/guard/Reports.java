@@ -1,16 +1,15 @@
 package dev.granary.catalog.guard;
 
-import dev.granary.model.guard.Reign;
-import dev.granary.model.guard.SiteState;
-import java.util.stream.Stream;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.guard.GuardStatus;
 import dev.granary.model.guard.Peer;
 import dev.granary.model.guard.Progress;
+import dev.granary.model.guard.Reign;
 import dev.granary.model.guard.Report;
 import dev.granary.model.guard.Role;
+import dev.granary.model.guard.SiteState;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** This site's report, and the latest from each of the others. It never takes the log's lock. */
 final class Reports {
@@ -105,15 +105,21 @@ final class Reports {
         if (log.state().snapshot().epoch() != own.reign().epoch()) {
             return 0;
         }
-        return Stream.concat(Stream.of(new Heard(own(), began)), own.others().stream().map(site -> latest.get(site.name())))
-                .mapToLong(heard -> heard != null && follows(heard.report(), own.reign()) ? heard.report().progress().scn() : 0)
+        return Stream.concat(
+                        Stream.of(new Heard(own(), began)),
+                        own.others().stream().map(site -> latest.get(site.name())))
+                .mapToLong(heard -> heard != null && follows(heard.report(), own.reign())
+                        ? heard.report().progress().scn()
+                        : 0)
                 .min()
                 .orElseThrow();
     }
 
     private static boolean follows(Report report, Reign reign) {
         Role role = report.state().role();
-        return (role == Role.PRIMARY || role == Role.STANDBY) && report.state().reign().equals(reign) && report.progress().healthy();
+        return (role == Role.PRIMARY || role == Role.STANDBY)
+                && report.state().reign().equals(reign)
+                && report.progress().healthy();
     }
 
     GuardStatus.Seen seen(Peer site) {

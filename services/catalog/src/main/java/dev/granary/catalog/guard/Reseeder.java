@@ -1,6 +1,5 @@
 package dev.granary.catalog.guard;
 
-import com.google.protobuf.ByteString;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.catalog.log.Imports;
 import dev.granary.catalog.store.LoggedRecord;
@@ -101,7 +100,9 @@ final class Reseeder {
     private List<RedoRecord> ownAfter(long scn) {
         List<RedoRecord> records = new ArrayList<>();
         long last = log.state().snapshot().scn();
-        for (long reached = scn; reached < last; reached = records.get(records.size() - 1).scn()) {
+        for (long reached = scn;
+                reached < last;
+                reached = records.get(records.size() - 1).scn()) {
             long after = reached;
             log.betweenCommits(store -> store.redoBetween(after, last))
                     .forEach(record -> records.add(LoggedRecord.of(record).record()));

@@ -1,10 +1,10 @@
 package dev.granary.catalog.lifecycle;
 
-import dev.granary.model.error.GranaryException;
-import dev.granary.protocol.channel.Warnings;
 import dev.granary.catalog.log.CommitLog;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.channel.Statuses;
+import dev.granary.protocol.channel.Warnings;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.wire.LifecycleServiceGrpc;
 import dev.granary.protocol.wire.ListChangesReply;

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * Deletes the redo that nothing can need any more. Three kinds of record stay, without their changes: those with a
  * receipt, so that an idempotency key holds for good; the last of each epoch, by which sites that have been apart find
@@ -38,7 +39,10 @@ public final class Trimmer {
     private Batch next(Instant time, CatalogStore store) {
         long after = store.lifecycle().trimmedScn();
         long upTo = Math.min(store.lastUnusedScn(), log.sharedScn());
-        boolean due = after < upTo && store.recordFrom(after + 1).filter(first -> isBefore(first, time)).isPresent();
+        boolean due = after < upTo
+                && store.recordFrom(after + 1)
+                        .filter(first -> isBefore(first, time))
+                        .isPresent();
         return new Batch(log.runId(), after, due ? store.redoBetween(after, upTo) : List.of());
     }
 
@@ -48,14 +52,20 @@ public final class Trimmer {
                 .map(content -> LoggedRecord.of(content).record())
                 .takeWhile(record -> isBefore(record, time))
                 .toList();
-        return !records.isEmpty() && log.betweenCommits(store -> {
-            if (!batch.runId().equals(log.runId()) || store.lifecycle().trimmedScn() != batch.afterScn()) {
-                return false;
-            }
-            long last = records.get(records.size() - 1).scn();
-            store.trimUpTo(last, remainsOf(records, batch.afterScn() == 0, store.recordFrom(last + 1).orElseThrow()));
-            return true;
-        });
+        return !records.isEmpty()
+                && log.betweenCommits(store -> {
+                    if (!batch.runId().equals(log.runId()) || store.lifecycle().trimmedScn() != batch.afterScn()) {
+                        return false;
+                    }
+                    long last = records.get(records.size() - 1).scn();
+                    store.trimUpTo(
+                            last,
+                            remainsOf(
+                                    records,
+                                    batch.afterScn() == 0,
+                                    store.recordFrom(last + 1).orElseThrow()));
+                    return true;
+                });
     }
 
     private static List<LoggedRecord> remainsOf(List<RedoRecord> records, boolean fromStart, RedoRecord following) {

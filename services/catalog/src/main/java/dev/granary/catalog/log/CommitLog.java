@@ -1,6 +1,5 @@
 package dev.granary.catalog.log;
 
-import java.util.function.LongSupplier;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.protobuf.ByteString;
@@ -32,6 +31,7 @@ import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;

@@ -1,6 +1,5 @@
 package dev.granary.catalog.log;
 
-import dev.granary.protocol.catalog.AttemptIds;
 import dev.granary.catalog.store.CatalogStore;
 import dev.granary.catalog.store.LoggedRecord;
 import dev.granary.catalog.store.PlacedSegment;
@@ -19,6 +18,7 @@ import dev.granary.model.redo.Change;
 import dev.granary.model.redo.Commit;
 import dev.granary.model.redo.RedoRecord;
 import dev.granary.model.redo.ReplacePipe;
+import dev.granary.protocol.catalog.AttemptIds;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -127,8 +127,11 @@ public final class Commits {
         boolean overtaken = log.betweenCommits(store -> {
             store.refuse(attemptId);
             boolean found = store.recordOf(commitId).isPresent();
-            if (!found && AttemptIds.scnOf(attemptId).orElse(Long.MAX_VALUE) < store.lifecycle().trimmedScn()) {
-                throw new GranaryException(ErrorCode.SNAPSHOT_TOO_OLD, "The redo of the commit's time has been trimmed");
+            if (!found
+                    && AttemptIds.scnOf(attemptId).orElse(Long.MAX_VALUE)
+                            < store.lifecycle().trimmedScn()) {
+                throw new GranaryException(
+                        ErrorCode.SNAPSHOT_TOO_OLD, "The redo of the commit's time has been trimmed");
             }
             return found;
         });

@@ -104,7 +104,8 @@ public final class CatalogStore implements AutoCloseable {
 
     /** What tells the record at an SCN from any other history's; empty if there is none, or it may have been trimmed. */
     public String markAt(long scn) {
-        if (scn < lifecycle.oldestScn() && recordFrom(scn).filter(record -> record.changes().isEmpty()).isPresent()) {
+        if (scn < lifecycle.oldestScn()
+                && recordFrom(scn).filter(record -> record.changes().isEmpty()).isPresent()) {
             return "";
         }
         return String.join(
@@ -145,7 +146,9 @@ public final class CatalogStore implements AutoCloseable {
     /** The last SCN that no snapshot of the retention window is made from, and that no checkpoint is of. */
     public long lastUnusedScn() {
         return database.query(
-                        "SELECT coalesce(max(scn), 0) - 1 FROM checkpoint WHERE scn <= ?", row -> row.getLong(1), lifecycle.oldestScn())
+                        "SELECT coalesce(max(scn), 0) - 1 FROM checkpoint WHERE scn <= ?",
+                        row -> row.getLong(1),
+                        lifecycle.oldestScn())
                 .get(0);
     }
 

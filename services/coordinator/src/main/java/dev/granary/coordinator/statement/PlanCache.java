@@ -1,9 +1,8 @@
 package dev.granary.coordinator.statement;
 
-import dev.granary.model.catalog.Snapshot;
-import java.util.concurrent.atomic.AtomicLong;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.placement.WarehouseState;
 import dev.granary.model.type.SqlType;
 import dev.granary.sql.bind.Environment;
@@ -14,6 +13,7 @@ import dev.granary.sql.statement.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -77,12 +77,14 @@ final class Places implements AutoCloseable {
     synchronized Held take(String group, int activeLimit, int queueLimit, boolean atOnce, long since) {
         long queued =
                 held.values().stream().filter(other -> !other.verdict.isDone()).count();
-        Held taken = new Held(Place.newBuilder()
-                .setId(++lastId)
-                .setGroup(group)
-                .setActiveLimit(activeLimit)
-                .setQueueLimit(queued < MAX_QUEUED ? queueLimit : 0)
-                .setActive(atOnce), since);
+        Held taken = new Held(
+                Place.newBuilder()
+                        .setId(++lastId)
+                        .setGroup(group)
+                        .setActiveLimit(activeLimit)
+                        .setQueueLimit(queued < MAX_QUEUED ? queueLimit : 0)
+                        .setActive(atOnce),
+                since);
         if (atOnce) {
             taken.verdict.complete(Verdict.ADMITTED);
         }

@@ -1,7 +1,5 @@
 package dev.granary.coordinator.workload;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.granary.coordinator.monitor.Monitor;
 import dev.granary.coordinator.monitor.SessionActivity;
@@ -27,8 +25,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A coordinator's part in the resource manager: it admits statements, stops them, and reports on them. */
@@ -55,10 +55,16 @@ public final class ResourceManager implements AutoCloseable {
         this.monitor = sessions.monitor();
         this.catalog = catalog;
         this.engine = engine;
-        office = new Ticket.Office(new Places(catalog, monitor.serial(), this::answer), totals, timers, sessions, ConcurrentHashMap.newKeySet());
+        office = new Ticket.Office(
+                new Places(catalog, monitor.serial(), this::answer),
+                totals,
+                timers,
+                sessions,
+                ConcurrentHashMap.newKeySet());
         timers.setRemoveOnCancelPolicy(true);
         timers.execute(office.places()::keepTold);
-        timers.scheduleWithFixedDelay(() -> tellQueued(latest), RULES_POLL_MILLIS, RULES_POLL_MILLIS, TimeUnit.MILLISECONDS);
+        timers.scheduleWithFixedDelay(
+                () -> tellQueued(latest), RULES_POLL_MILLIS, RULES_POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Any coordinator may have changed the rules. */

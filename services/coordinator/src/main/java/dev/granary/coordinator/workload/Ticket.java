@@ -1,6 +1,5 @@
 package dev.granary.coordinator.workload;
 
-import java.util.Set;
 import dev.granary.coordinator.session.Session;
 import dev.granary.coordinator.session.Sessions;
 import dev.granary.model.catalog.ResourceRules;
@@ -17,6 +16,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
@@ -28,14 +28,19 @@ import org.jspecify.annotations.Nullable;
 final class Ticket implements Admission {
 
     /** What all of a coordinator's tickets use. */
-    record Office(Places places, GroupTotals totals, ScheduledExecutorService timers, Sessions sessions, Set<Ticket> queued) {}
+    record Office(
+            Places places,
+            GroupTotals totals,
+            ScheduledExecutorService timers,
+            Sessions sessions,
+            Set<Ticket> queued) {}
 
     /** Even a free place takes a moment to be confirmed. */
     private static final long MIN_QUEUE_MILLIS = 250;
 
     private final long id = ThreadLocalRandom.current().nextLong();
     private final Office office;
-    
+
     private final Session session;
     private final Cancellation cancellation;
     private final boolean hidesRows;
@@ -125,7 +130,8 @@ final class Ticket implements Admission {
             return;
         }
         ResourcePlan active = latest.plan(latest.activePlan());
-        boolean staysDemoted = !group.equals(rules.groupOf(session.user())) && active.directives().containsKey(group);
+        boolean staysDemoted = !group.equals(rules.groupOf(session.user()))
+                && active.directives().containsKey(group);
         String next = staysDemoted ? group : latest.groupOf(session.user());
         boolean same = next.equals(group) && active.directive(next).equals(directive());
         if (same || place.verdict.complete(Places.Verdict.OUTDATED)) {
