@@ -91,7 +91,7 @@ final class Reseeder {
         return primary.redoAfter(scn - 1).stream()
                 .findFirst()
                 .map(content -> LoggedRecord.of(content).record())
-                .filter(other -> own.scn() == scn && other.scn() == scn
+                .filter(other -> (own.scn() == scn && other.scn() == scn)
                         ? own.withoutChanges().equals(other.withoutChanges())
                         : own.epoch() == other.epoch())
                 .isPresent();
