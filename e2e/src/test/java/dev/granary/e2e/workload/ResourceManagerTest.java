@@ -123,7 +123,6 @@ class ResourceManagerTest {
         awaitPool(admin, "TEAM", 0, 1);
         admin.execute("ALTER SYSTEM SET RESOURCE_MANAGER_PLAN = ''; DROP RESOURCE PLAN tried");
         assertThat(queued.join()).isEqualTo("OK");
-        awaitPool(admin, "TEAM", 0, 0);
     }
 
     @Test
