@@ -68,6 +68,7 @@ class FlashCacheTest {
     private final BufferAllocator allocator = new RootAllocator();
     private final MeterRegistry meters = new SimpleMeterRegistry();
     private final AtomicLong clock = new AtomicLong();
+    private final AtomicLong fillerStep = new AtomicLong();
 
     @TempDir
     Path data;
@@ -80,7 +81,7 @@ class FlashCacheTest {
     private void start(int megabytes) {
         folder = CellFolder.open(data, "cell-1", "warehouse");
         engine = new Engine(new EngineSettings(256 << 20, 2, data.resolve("spill"), List.of(data)), allocator);
-        cache = new FlashCache(engine, (long) megabytes << 20, clock::get, meters);
+        cache = new FlashCache(engine, (long) megabytes << 20, this::now, meters);
         store = new SegmentStore(folder, engine, OpenKeys.NONE, allocator);
     }
 
@@ -217,6 +218,20 @@ class FlashCacheTest {
         await(() -> gauge("segments") == 2 && folder.flashCache().toFile().list().length == 1);
         assertThat(sql(afterTruncate)).doesNotContain("WHERE", "parquet");
         assertThat(sum(afterTruncate)).isEqualTo(0b101L * ROWS);
+    }
+
+    @Test
+    void aTableThatKeepsBeingFilledStillShedsWhatHasGone() {
+        start(100);
+        SegmentFile[] all = segments(6);
+        warm(read(1, DEFAULT, all[0], all[1]));
+        fillerStep.set(Duration.ofSeconds(30).toNanos());
+
+        for (int end = 3; end <= all.length; end++) {
+            warm(read(1, DEFAULT, List.of(all).subList(1, end).toArray(SegmentFile[]::new)));
+        }
+
+        await(() -> gauge("segments") == 5);
     }
 
     @Test
@@ -436,6 +451,12 @@ class FlashCacheTest {
 
     private void settle() {
         await(() -> gauge("pending.segments") == 0);
+    }
+
+    /** The filler's work takes time once it has a step. */
+    private long now() {
+        boolean filler = Thread.currentThread().getName().equals("granary-flash-cache");
+        return clock.addAndGet(filler ? fillerStep.get() : 0);
     }
 
     private void pass(Duration time) {

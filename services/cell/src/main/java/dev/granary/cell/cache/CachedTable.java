@@ -38,10 +38,10 @@ final class CachedTable {
         final String mark;
         final int number;
         long lastRead;
-        /** How many reads in a row have not known of it, and when the first was. */
+        /** How many reads in a row have not known of it, and until when that is borne. */
         int misses;
 
-        long firstMiss;
+        long patienceEnd;
         /** Whether the last read that named it wanted rows or columns that the copy lacks. */
         boolean wasUnfit;
 
@@ -202,7 +202,8 @@ final class CachedTable {
             } else if (harmless.test(entry.mark)) {
                 entry.misses = 0;
             } else if (entry.misses++ == 0) {
-                entry.firstMiss = now;
+                // Fixed now, since a table that keeps being filled would put it off faster than time passes.
+                entry.patienceEnd = now + Math.max(MIN_PATIENCE, PATIENCE_PER_FILL_TIME * fillNanos);
             }
             anyStale |= isStale(entry, now);
         }
@@ -257,8 +258,7 @@ final class CachedTable {
     }
 
     private boolean isStale(Entry entry, long now) {
-        return entry.misses >= MIN_MISSES
-                && now - entry.firstMiss >= Math.max(MIN_PATIENCE, PATIENCE_PER_FILL_TIME * fillNanos);
+        return entry.misses >= MIN_MISSES && now - entry.patienceEnd >= 0;
     }
 
     private List<SegmentFile> segments(Predicate<Entry> wanted) {
