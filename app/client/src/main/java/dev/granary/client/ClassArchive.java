@@ -57,6 +57,8 @@ public record ClassArchive(Path file) {
                     .directory(file.resolveSibling(".").toFile())
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectErrorStream(true);
+            // It outlives the command, and has no use for its password or token.
+            maker.environment().keySet().removeIf(name -> name.startsWith("GRANARY_"));
             maker.environment().put("CLASSPATH", classPath);
             maker.start();
         } catch (IOException takenOrUnwritable) {
