@@ -43,3 +43,10 @@ INSERT INTO rx VALUES (1, 'ab-12', '\d+'), (2, 'AB-7', '^a'), (3, 'c', '('), (4,
 SELECT LOWER(REGEXP_SUBSTR(t, '^[^-]+')), SUM(REGEXP_SUBSTR(t, '\d+')), COUNT(CASE WHEN p <> '(' THEN REGEXP_SUBSTR(t, p) END) FROM rx WHERE NOT REGEXP_LIKE(t, 'x') GROUP BY LOWER(REGEXP_SUBSTR(t, '^[^-]+'));
 => ab | 19 | 1
 => c | NULL | 0
+
+-- The engine's own matcher misreads these: counts with a leading zero, anchors in the middle, and both cases of a letter among alternatives.
+SELECT id, REGEXP_SUBSTR(t, '\d{02}'), REGEXP_SUBSTR(t, '\d{1,02}'), REGEXP_REPLACE(t, 'b|[Bb]', '.') FROM rx WHERE id < 3;
+=> 1 | 12 | 12 | a.-12
+=> 2 | NULL | 7 | A.-7
+SELECT COUNT(*) FROM rx WHERE REGEXP_LIKE(t, 'c^') OR REGEXP_LIKE(t, '$c') OR REGEXP_LIKE(t, 'a$b') OR REGEXP_LIKE(t, 'a\Ab');
+=> 0

@@ -36,6 +36,7 @@ class RandomRegexpsTest {
             "\\s",
             "\\S",
             "[ab]",
+            "[Bb]",
             "[^a]",
             "[]\\a-b]",
             "[[:punct:]]",
@@ -48,7 +49,7 @@ class RandomRegexpsTest {
             "\\z",
             "\\Z");
     private static final List<String> REPEATS =
-            List.of("", "", "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{1,2}", "{0,}");
+            List.of("", "", "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{1,2}", "{0,}", "{01}");
     private static final List<String> OPTIONS = List.of("", "", "", "", "c", "n", "x", "m", "i");
     private static final List<String> REPLACEMENTS = List.of("", "-", "<\\1>", "\\\\", "\\0$1", "é\\");
 
