@@ -124,6 +124,7 @@ public final class Host {
     }
 
     void provide(Router http) {
+        StartingRoute.mount(http, started::isDone);
         router.complete(http);
     }
 

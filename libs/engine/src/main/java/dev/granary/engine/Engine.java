@@ -240,7 +240,8 @@ public final class Engine implements AutoCloseable {
         String folders = settings.dataFolders().stream().map(Sql::path).collect(Collectors.joining(", "));
         try (Statement statement = database.createStatement()) {
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
-            statement.execute("SET GLOBAL parquet_metadata_cache = true");
+            // DuckDB would keep the bytes of deleted files, as it would their footers with parquet_metadata_cache.
+            statement.execute("SET GLOBAL enable_external_file_cache = false");
             // Otherwise a helper stays with one query to the end of a scan.
             statement.execute("SET GLOBAL scheduler_process_partial = true");
             statement.execute("SET GLOBAL disabled_optimizers = '" + FAULTY_OPTIMIZERS + "'");
@@ -249,7 +250,7 @@ public final class Engine implements AutoCloseable {
             }
             statement.execute("SET allowed_directories = [" + folders + "]");
             statement.execute(
-                    "SET allowed_configs = ['preserve_insertion_order', 'parquet_metadata_cache', 'enable_profiling', 'perfect_ht_threshold']");
+                    "SET allowed_configs = ['preserve_insertion_order', 'enable_profiling', 'perfect_ht_threshold']");
             statement.execute("SET enable_external_access = false");
             statement.execute("SET lock_configuration = true");
         }

@@ -99,7 +99,7 @@ final class EngineSession implements AutoCloseable {
 
     void update(String sql) {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(prepared(sql));
+            statement.execute(notingKeys(sql));
         } catch (SQLException failure) {
             throw translate(failure);
         }
@@ -108,7 +108,7 @@ final class EngineSession implements AutoCloseable {
     /** For small results only: the driver's rows end quietly if a long stream fails. */
     <T> List<T> list(String sql, RowMapper<T> mapper) {
         try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(prepared(sql))) {
+                ResultSet rows = statement.executeQuery(notingKeys(sql))) {
             List<T> mapped = new ArrayList<>();
             while (rows.next()) {
                 mapped.add(mapper.map(rows));
@@ -128,7 +128,7 @@ final class EngineSession implements AutoCloseable {
     private BatchReader open(String sql) {
         try {
             DuckDBResultSet result =
-                    (DuckDBResultSet) connection.createStatement().executeQuery(prepared(sql));
+                    (DuckDBResultSet) connection.createStatement().executeQuery(notingKeys(sql));
             ArrowReader batches = (ArrowReader) result.arrowExportStream(allocator, BATCH_ROWS);
             return new ResultReader(allocator, batches, this, sql);
         } catch (SQLException failure) {
@@ -136,12 +136,8 @@ final class EngineSession implements AutoCloseable {
         }
     }
 
-    /** DuckDB fails for good if it finds the footer of an encrypted file in its cache. */
-    private String prepared(String sql) {
-        if (!hasKeys && EngineKeys.areIn(sql)) {
-            update("SET SESSION parquet_metadata_cache = false");
-            hasKeys = true;
-        }
+    private String notingKeys(String sql) {
+        hasKeys = hasKeys || EngineKeys.areIn(sql);
         return sql;
     }
 

@@ -61,6 +61,16 @@ class EngineTest extends EngineFixture {
     }
 
     @Test
+    void nothingOfAFileStaysInMemoryOnceItIsRead() {
+        String file = Sql.path(folder.resolve("once.parquet"));
+        update("COPY (FROM range(5000) r(i)) TO " + file);
+
+        assertThat(query("SELECT sum(i) FROM " + file)).containsExactly(row(12_497_500));
+        assertThat(query("SELECT sum(memory_usage_bytes) FROM duckdb_memory() WHERE tag LIKE '%CACHE'"))
+                .containsExactly(row(0));
+    }
+
+    @Test
     void queriesShareAnAllowanceForArraysOfGroups() {
         assertThat(rows(arrayBits(1))).containsExactly(row(18));
         assertThat(rows(arrayBits(8))).containsExactly(row(15));

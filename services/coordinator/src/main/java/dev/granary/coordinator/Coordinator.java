@@ -263,7 +263,6 @@ public final class Coordinator implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The periodic task runs until close, and throws nothing.
     public void serve(Router router, StorageClient storage, GuardClient guard, JobClient jobs) {
         new SystemViewSource(sessions.monitor(), storage, cellWork, guard, resources).addTo(features);
-        api.mount(router);
         api.mount(router, new ApiTokensEndpoint(new ApiTokens(catalog, InstantSource.system())));
         api.mount(router, new StagingEndpoint(stagingArea));
         api.mount(router, snapshots);
@@ -274,6 +273,8 @@ public final class Coordinator implements AutoCloseable {
         api.mount(router, new StorageEndpoint(storage));
         api.mount(router, new GuardEndpoint(guard, catalog, machinery.setAside));
         api.mount(router, new JobsEndpoint(jobs));
+        // Last, since from now on a path without a route is taken to be unknown.
+        api.mount(router);
         CommitChecker checker = new CommitChecker(jobs, catalog, sessions, statements);
         background.scheduleWithFixedDelay(checker::poll, 0, 500, TimeUnit.MILLISECONDS);
         background.scheduleWithFixedDelay(pipes::supervise, 0, Pipes.PAUSE.toMillis(), TimeUnit.MILLISECONDS);
