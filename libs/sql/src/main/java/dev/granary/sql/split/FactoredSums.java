@@ -13,7 +13,7 @@ import dev.granary.sql.algebra.Types;
 import dev.granary.sql.function.AggregateFunctions;
 import dev.granary.sql.function.Arithmetic;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -80,7 +80,7 @@ public final class FactoredSums {
 
     private Optional<RelNode> build() {
         List<RexNode> ownKeys = values.subList(0, aggregate.getGroupCount());
-        Map<AggregateCall, Product> products = new HashMap<>();
+        Map<AggregateCall, Product> products = new LinkedHashMap<>();
         for (AggregateCall call : aggregate.getAggCallList()) {
             if (Relations.functionOf(call).equals(AggregateFunctions.SUM) && digitsOf(argumentOf(call)) <= MAX_DIGITS) {
                 Map<Boolean, List<RexNode>> factors =
@@ -91,15 +91,19 @@ public final class FactoredSums {
                                 Objects.requireNonNull(factors.get(false)), Objects.requireNonNull(factors.get(true))));
             }
         }
-        ImmutableBitSet grouped = Expressions.columnsUsed(
-                Stream.concat(ownKeys.stream(), products.values().stream().flatMap(product -> product.outside.stream()))
-                        .toList());
+        // The engine's array of groups runs through the last key first. Text there would scatter them over the CPU's
+        // cache.
+        List<Integer> grouped = Stream.concat(
+                        ownKeys.stream(), products.values().stream().flatMap(product -> product.outside.stream()))
+                .flatMap(value -> Expressions.columnsUsed(List.of(value)).toList().stream())
+                .distinct()
+                .toList();
         long sumsLeft = products.values().stream()
                 .map(Product::inside)
                 .filter(inside -> !inside.isEmpty())
                 .distinct()
                 .count();
-        double groups = estimates.groups(scan, grouped);
+        double groups = estimates.groups(scan, ImmutableBitSet.of(grouped));
         if (ownKeys.isEmpty()
                 || !ownKeys.stream().allMatch(RexInputRef.class::isInstance)
                 || products.size() - sumsLeft < MIN_SUMS_SAVED
@@ -108,9 +112,8 @@ public final class FactoredSums {
             return Optional.empty();
         }
 
-        List<RexNode> read = new ArrayList<>(grouped.toList().stream()
-                .map(column -> Expressions.column(scan, column))
-                .toList());
+        List<RexNode> read = new ArrayList<>(
+                grouped.stream().map(column -> Expressions.column(scan, column)).toList());
         UnaryOperator<RexNode> ofGroups = value -> Expressions.substitute(
                 value,
                 column -> Expressions.column(
@@ -127,7 +130,7 @@ public final class FactoredSums {
                 first = call.withArgList(List.of(
                         positionIn(read, product == null ? argumentOf(call) : multiplied(product.inside.stream()))));
             }
-            RexNode part = Expressions.column(grouped.cardinality() + positionIn(partial, first), Types.of(first.type));
+            RexNode part = Expressions.column(grouped.size() + positionIn(partial, first), Types.of(first.type));
             merging.add(PartialAggregates.merging(call, parts.size()));
             parts.add(
                     product == null
@@ -135,7 +138,7 @@ public final class FactoredSums {
                             : multiplied(Stream.concat(
                                     Stream.of(part), product.outside.stream().map(ofGroups))));
         }
-        RelNode finer = Relations.aggregate(Relations.project(scan, read), grouped.cardinality(), null, partial);
+        RelNode finer = Relations.aggregate(Relations.project(scan, read), grouped.size(), null, partial);
         return Optional.of(Relations.aggregate(Relations.project(finer, parts), ownKeys.size(), null, merging));
     }
 
