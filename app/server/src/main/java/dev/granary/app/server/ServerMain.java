@@ -64,19 +64,19 @@ public final class ServerMain {
                 LifecycleSettings.orDefaults(settings.retention(), settings.leaseTime(), settings.holdLimit(), false);
         LifecycleService lifecycleService = new LifecycleService(log, times, System::nanoTime);
         Channels channels = host.keep(new Channels());
-        StorageService storage = host.keep(new StorageService(
+        StorageService storage = new StorageService(
                 log,
                 channels,
                 ReplicaSettings.orDefaults(
                         settings.repairDelay(), settings.scrubInterval(), settings.scrubBytesPerSecond()),
-                host.meters()));
-        Guard guard = host.keep(new Guard(
+                host.meters());
+        Guard guard = new Guard(
                 log,
                 Guard.Port.of(settings.guardAddress(), settings.guardListen()),
                 channels,
                 lifecycleService::renewLease,
                 ServiceSecret::ofSites,
-                host.meters()));
+                host.meters());
         ServiceServer catalogServer = host.keep(ServiceServer.inProcess(
                 new CatalogService(log, host.meters()),
                 storage,
@@ -107,7 +107,9 @@ public final class ServerMain {
         CellHost cellHost = host.keep(CellHost.start(cells, catalog, host.meters()));
         host.readyWhile("cell storage", cellHost::isReady);
         cellHost.collectGarbage(lifecycle, host.meters());
-        storage.start();
+        // These watch the cells, so they stop first: they would take the cells' stop for a fault.
+        host.keep(guard);
+        host.keep(storage).start();
 
         BackupService backups = host.keep(new BackupService(
                 BackupSettings.of(host.data().subfolder("jobs"), settings::text, System.getenv()),
