@@ -14,10 +14,14 @@ public final class AuditStore implements AutoCloseable {
     private static final int PAGE_LINES = 200;
     private static final int TRIM_LINES = 10_000;
 
+    /** Appends keep rewriting a few pages, so SQLite's 1,000 would pile up megabytes of their versions, none of them synced. */
+    private static final int CHECKPOINT_PAGES = 100;
+
     private final Database database;
 
     public AuditStore(Path folder) {
         database = new Database(folder.resolve("audit.db"), "audit", FORMAT, SQLiteConfig.SynchronousMode.NORMAL);
+        database.query("PRAGMA wal_autocheckpoint = " + CHECKPOINT_PAGES, row -> row.getInt(1));
     }
 
     public synchronized void append(List<AuditLine> lines) {

@@ -19,6 +19,9 @@ import org.sqlite.SQLiteErrorCode;
 final class Database implements AutoCloseable {
     private static final int CATALOG_FORMAT = 2;
 
+    /** Twice what the log holds between checkpoints. Otherwise it would stay as large as the largest transaction. */
+    private static final int MAX_IDLE_LOG_BYTES = 8 << 20;
+
     interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
     }
@@ -41,6 +44,7 @@ final class Database implements AutoCloseable {
         SQLiteConfig config = new SQLiteConfig();
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
         config.setSynchronous(synchronous);
+        config.setJournalSizeLimit(MAX_IDLE_LOG_BYTES);
         // On macOS a plain fsync leaves the data in the drive's cache.
         config.enableFullSync(true);
         config.enforceForeignKeys(true);
