@@ -8,6 +8,7 @@ import dev.granary.model.guard.Site;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.placement.Member;
 import dev.granary.model.redo.Commit;
+import dev.granary.protocol.channel.Prompt;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.codec.ModelCodec;
 import dev.granary.protocol.wire.CatalogServiceGrpc;
@@ -25,6 +26,7 @@ import dev.granary.protocol.wire.ListKeysReply;
 import dev.granary.protocol.wire.ListKeysRequest;
 import dev.granary.protocol.wire.SettleReply;
 import dev.granary.protocol.wire.SettleRequest;
+import io.grpc.MethodDescriptor;
 import io.grpc.stub.StreamObserver;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -33,7 +35,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The catalog's gRPC face. */
-public final class CatalogService extends CatalogServiceGrpc.CatalogServiceImplBase {
+public final class CatalogService extends CatalogServiceGrpc.CatalogServiceImplBase implements Prompt {
     private final CommitLog log;
     private final MeterRegistry meters;
 
@@ -67,6 +69,14 @@ public final class CatalogService extends CatalogServiceGrpc.CatalogServiceImplB
                         () -> log.state().placement().cells().size())
                 .description("Cells that have joined the warehouse")
                 .register(meters);
+    }
+
+    /** Every statement catches up first. Under Data Guard that may wait for a change of roles, and so for the disk. */
+    @Override
+    public boolean answersAtOnce(MethodDescriptor<?, ?> method) {
+        return method.getFullMethodName()
+                        .equals(CatalogServiceGrpc.getCatchUpMethod().getFullMethodName())
+                && !log.site().state().configured();
     }
 
     @Override

@@ -24,6 +24,8 @@ import dev.granary.protocol.channel.ServiceSecret;
 import dev.granary.protocol.channel.ServiceServer;
 import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.guard.GuardClient;
+import dev.granary.protocol.wire.CatalogServiceGrpc;
+import dev.granary.protocol.wire.CatchUpRequest;
 import dev.granary.protocol.wire.FeedServiceGrpc;
 import dev.granary.protocol.wire.FeedWire.FeedPosition;
 import dev.granary.protocol.wire.ReplicaServiceGrpc;
@@ -36,11 +38,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two real catalogs on the loopback interface, with cells that only answer probes. */
 class GuardTest {
@@ -96,6 +101,42 @@ class GuardTest {
         assertThat(west.catalog.log.shown().scn()).isEqualTo(4);
         west.run(new GuardCommand.Reinstate());
         await(() -> west.client.setAside().size() == 3);
+    }
+
+    /** The primary may since have gone past the end of what was trimmed. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 6})
+    void aStandbyIsNotReinstatedAtTheCostOfCommitsThatItHasTrimmed(int laterCommits) throws IOException {
+        east.run(new GuardCommand.Protect(null, Protection.MAXIMUM_PERFORMANCE, null, false));
+        Path file = east.catalog.folder.resolve("catalog.db");
+        Path copy = file.resolveSibling("copy");
+        east.whileStopped(() -> Files.copy(file, copy));
+        east.catalog.commitUnkeyed(4);
+        await(() -> west.catalog.log.shown().scn() == 5);
+        west.stopGuard();
+        west.catalog.forgetPast();
+        west.catalog.log.learnSharedScnFrom(() -> 5);
+        assertThat(west.catalog.trim()).containsExactly(1L, 5L);
+
+        east.whileStopped(() -> Files.move(copy, file, StandardCopyOption.REPLACE_EXISTING));
+        east.catalog.commitUnkeyed(laterCommits);
+        west.startGuard();
+        await(() -> west.problem().contains("older copy"));
+
+        assertThatThrownBy(() -> west.run(new GuardCommand.Reinstate()))
+                .hasMessageContainingAll("trimmed up to SCN 4", "cannot all be set aside");
+        assertThat(west.catalog.redoScns()).containsExactly(1L, 5L);
+    }
+
+    @Test
+    void aCatchUpEndsAtItsDeadlineWhileTheSiteIsBusy() {
+        west.catalog
+                .log
+                .site()
+                .change(busy -> assertThatThrownBy(() -> CatalogServiceGrpc.newBlockingStub(west.catalog.channel())
+                                .withDeadlineAfter(300, TimeUnit.MILLISECONDS)
+                                .catchUp(CatchUpRequest.getDefaultInstance()))
+                        .hasMessageContaining("DEADLINE_EXCEEDED"));
     }
 
     @Test

@@ -3,12 +3,12 @@ package dev.granary.protocol.channel;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import dev.granary.protocol.wire.CatalogServiceGrpc;
 import io.grpc.BindableService;
 import io.grpc.Metadata;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerCall;
+import io.grpc.ServerCallExecutorSupplier;
 import io.grpc.inprocess.InProcessServerBuilder;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,7 +51,7 @@ public final class ServiceServer implements AutoCloseable {
      */
     public static ServiceServer start(Address address, List<BindableService> services, Supplier<ServiceSecret> secret) {
         try {
-            ServerBuilder<?> builder = builder(address, secret);
+            ServerBuilder<?> builder = builder(address, services, secret);
             services.forEach(builder::addService);
             Server server = builder.build().start();
             return new ServiceServer(
@@ -67,7 +67,8 @@ public final class ServiceServer implements AutoCloseable {
         }
     }
 
-    private static ServerBuilder<?> builder(Address address, Supplier<ServiceSecret> secret) {
+    private static ServerBuilder<?> builder(
+            Address address, List<BindableService> services, Supplier<ServiceSecret> secret) {
         if (address instanceof Address.Network network) {
             return MutualTls.server(network, secret.get())
                     .maxInboundMessageSize(Channels.MAX_MESSAGE_BYTES)
@@ -76,18 +77,20 @@ public final class ServiceServer implements AutoCloseable {
                     .keepAliveTime(Channels.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                     .permitKeepAliveTime(Channels.KEEP_ALIVE_SECONDS / 2, TimeUnit.SECONDS);
         }
+        List<Prompt> prompt = services.stream()
+                .filter(Prompt.class::isInstance)
+                .map(Prompt.class::cast)
+                .toList();
         return InProcessServerBuilder.forName(((Address.InProcess) address).name())
                 .directExecutor()
-                .callExecutor(ServiceServer::executorOf);
-    }
-
-    /** Every statement catches up first, and the hand-over to another thread and back would cost more than the call. */
-    private static <Q, A> @Nullable Executor executorOf(ServerCall<Q, A> call, Metadata headers) {
-        return call.getMethodDescriptor()
-                        .getFullMethodName()
-                        .equals(CatalogServiceGrpc.getCatchUpMethod().getFullMethodName())
-                ? null
-                : HANDLERS;
+                .callExecutor(new ServerCallExecutorSupplier() {
+                    @Override
+                    public <Q, A> @Nullable Executor getExecutor(ServerCall<Q, A> call, Metadata headers) {
+                        return prompt.stream().anyMatch(service -> service.answersAtOnce(call.getMethodDescriptor()))
+                                ? null
+                                : HANDLERS;
+                    }
+                });
     }
 
     /** Where it listens, as {@link Channels#to} takes it. */

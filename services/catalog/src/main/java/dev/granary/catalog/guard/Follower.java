@@ -28,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a standby up with the primary of one reign: segments first, then the record that names them. */
 final class Follower implements AutoCloseable {
@@ -52,6 +53,7 @@ final class Follower implements AutoCloseable {
     private final CompletableFuture<?> loops;
     private volatile String problem = "";
     private volatile boolean reinstating;
+    private volatile @Nullable GranaryException refusal;
 
     private interface Step {
         void run() throws IOException;
@@ -77,7 +79,12 @@ final class Follower implements AutoCloseable {
         return problem;
     }
 
+    /** Throws if this site has commits that following the primary would lose. */
     void reinstate() {
+        GranaryException known = refusal;
+        if (known != null) {
+            throw new GranaryException(known.code(), "This site cannot be reinstated. " + known.getMessage());
+        }
         reinstating = true;
     }
 
@@ -111,6 +118,7 @@ final class Follower implements AutoCloseable {
                     error.code() == ErrorCode.INTERNAL_ERROR ? failure : null);
         }
         problem = reason;
+        refusal = error.code() == ErrorCode.DATA_LOSS_NOT_ACCEPTED ? error : null;
         if (error.code() == ErrorCode.UPLOAD_EXPIRED || error.code() == ErrorCode.CONCURRENT_CHANGE) {
             copier.forgetAll();
         }
@@ -134,6 +142,7 @@ final class Follower implements AutoCloseable {
             log.site().change(site -> site.matches(primary.reign()));
             apply(tip, reply.getRecordsList().stream().map(LoggedRecord::of).toList());
         }
+        refusal = null;
         copier.forgetUnclaimed();
     }
 

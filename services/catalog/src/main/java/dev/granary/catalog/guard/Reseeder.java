@@ -43,16 +43,7 @@ final class Reseeder {
     void run(boolean reinstating) throws IOException {
         boolean seeding = log.site().state().role() == Role.SEEDING;
         long commonScn = seeding ? 0 : lastCommonScn();
-        List<RedoRecord> own = seeding ? List.of() : ownAfter(commonScn);
-        if (!reinstating
-                && own.stream()
-                        .anyMatch(record -> record.epoch() >= primary.reign().epoch())) {
-            throw new GranaryException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    ("It has %d commits of epoch %d that the primary lacks, as if that had been put back to an older copy."
-                                    + " Fail over to this site, or reinstate it to set them aside")
-                            .formatted(own.size(), primary.reign().epoch()));
-        }
+        List<RedoRecord> own = seeding ? List.of() : toSetAside(commonScn, reinstating);
         // Without it, a file that is here now could be collected before the new snapshot names it again.
         Pin pin = lease.pin();
         try {
@@ -69,6 +60,30 @@ final class Reseeder {
         } finally {
             pin.release().run();
         }
+    }
+
+    private List<RedoRecord> toSetAside(long commonScn, boolean reinstating) {
+        Snapshot tip = log.state().snapshot();
+        boolean putBack =
+                commonScn < tip.scn() && tip.epoch() >= primary.reign().epoch();
+        long trimmedScn = log.betweenCommits(store -> store.lifecycle().trimmedScn());
+        // Where the redo has gaps, two histories of one epoch look alike, so they may have parted anywhere in those.
+        boolean mayHavePartedEarlier = putBack && trimmedScn > 0 && trimmedScn == commonScn;
+        if (trimmedScn > commonScn || mayHavePartedEarlier) {
+            throw new GranaryException(
+                    ErrorCode.DATA_LOSS_NOT_ACCEPTED,
+                    ("It has commits that the primary lacks, as if that had been put back to an older copy. Its redo is"
+                                    + " trimmed up to SCN %d, so they cannot all be set aside. Fail over to this site, or"
+                                    + " give them up by making a new standby on an empty folder")
+                            .formatted(trimmedScn));
+        } else if (putBack && !reinstating) {
+            throw new GranaryException(
+                    ErrorCode.INVALID_CONFIGURATION,
+                    ("It has %d commits of epoch %d that the primary lacks, as if that had been put back to an older copy."
+                                    + " Fail over to this site, or reinstate it to set them aside")
+                            .formatted(tip.scn() - commonScn, primary.reign().epoch()));
+        }
+        return ownAfter(commonScn);
     }
 
     /** Histories that differ at one SCN differ at all later ones. */
