@@ -28,6 +28,8 @@ class DataFolderTest {
 
     @Test
     void isPrivateAndHasOneUser() throws IOException {
+        Files.setPosixFilePermissions(
+                Files.createDirectories(data.resolve("cells")), PosixFilePermissions.fromString("rwxr-xr-x"));
         List<String> log = new CopyOnWriteArrayList<>();
         try (ServerProcess server = Apps.server(data).password("").log(log::add).start();
                 GranaryClient client = server.client()) {

@@ -2,6 +2,7 @@ package dev.granary.host;
 
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -63,6 +64,7 @@ public final class DataFolder implements AutoCloseable {
         Path folder = root.resolve(name);
         try {
             create(folder);
+            DurableFiles.makePrivate(folder);
             return folder;
         } catch (IOException failure) {
             throw unusable(folder, failure);

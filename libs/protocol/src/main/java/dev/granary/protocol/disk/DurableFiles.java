@@ -5,10 +5,15 @@ import dev.granary.model.error.GranaryException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.logging.Logger;
 
 /** File operations whose results survive a power cut. */
 public final class DurableFiles {
@@ -27,6 +32,20 @@ public final class DurableFiles {
             createFolder(parent);
             Files.createDirectories(folder);
             sync(parent);
+        }
+    }
+
+    /** Shuts everyone but its owner out of a folder, which a copy or a volume's mount may have opened to them. */
+    public static void makePrivate(Path folder) throws IOException {
+        Set<PosixFilePermission> mode = Files.getPosixFilePermissions(folder);
+        try {
+            if (mode.retainAll(PosixFilePermissions.fromString("rwx------"))) {
+                Files.setPosixFilePermissions(folder, mode);
+            }
+        } catch (FileSystemException refused) {
+            // Some network volumes have one fixed mode.
+            Logger.getLogger(DurableFiles.class.getName())
+                    .warning("Other users can enter " + folder + ", and its mode cannot be changed");
         }
     }
 

@@ -115,8 +115,8 @@ public final class CellFolder implements AutoCloseable {
         DurableFiles.createFolder(segments());
         DurableFiles.createEmptyFolder(drafts());
         DurableFiles.createEmptyFolder(borrowed());
-        Files.createDirectories(flashCache());
-        Files.createDirectories(flashCacheManifests());
+        DurableFiles.makePrivate(Files.createDirectories(flashCache()));
+        DurableFiles.makePrivate(Files.createDirectories(flashCacheManifests()));
     }
 
     private boolean tryLock() throws IOException {
