@@ -35,6 +35,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -48,7 +49,7 @@ public final class CellHost implements AutoCloseable {
 
     private final List<CellInfo> cells = new ArrayList<>();
     private final List<ServiceServer> servers = new ArrayList<>();
-    private final List<SegmentStore> stores = new ArrayList<>();
+    private final List<BiFunction<LifecycleClient, MeterRegistry, Sweeper>> sweepers = new ArrayList<>();
     private final List<BooleanSupplier> conditions = new ArrayList<>();
     /** Latest first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
@@ -81,7 +82,7 @@ public final class CellHost implements AutoCloseable {
 
     /** Has every cell delete the files that nothing reaches, now and until it is closed. */
     public void collectGarbage(LifecycleClient catalog, MeterRegistry meters) {
-        stores.forEach(store -> closers.push(new Sweeper(store, catalog, meters)::close));
+        sweepers.forEach(sweeper -> closers.push(sweeper.apply(catalog, meters)::close));
     }
 
     /**
@@ -160,7 +161,7 @@ public final class CellHost implements AutoCloseable {
             if (catalog.join(info, warehouseId, folder.folderId(), failureGroup)) {
                 conditions.add(folder::isWritable);
                 cells.add(info);
-                stores.add(store);
+                sweepers.add((lifecycle, registry) -> new Sweeper(loans, cache, lifecycle, registry));
             } else {
                 server.close();
             }

@@ -13,6 +13,7 @@ import dev.granary.cell.cache.FlashCache;
 import dev.granary.cell.segment.CellFolder;
 import dev.granary.cell.segment.Loans;
 import dev.granary.cell.segment.SegmentStore;
+import dev.granary.cell.sweep.Sweeper;
 import dev.granary.engine.Engine;
 import dev.granary.engine.EngineSettings;
 import dev.granary.model.catalog.Compression;
@@ -25,11 +26,20 @@ import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.Star;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.SegmentFile;
+import dev.granary.model.placement.CellInfo;
 import dev.granary.model.segment.DeletionVector;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.type.Datum;
 import dev.granary.protocol.cell.SegmentSpec;
+import dev.granary.protocol.channel.Channels;
+import dev.granary.protocol.channel.ServiceServer;
+import dev.granary.protocol.channel.Statuses;
 import dev.granary.protocol.encryption.OpenKeys;
+import dev.granary.protocol.lifecycle.LifecycleClient;
+import dev.granary.protocol.wire.LifecycleServiceGrpc;
+import dev.granary.protocol.wire.SweepReply;
+import dev.granary.protocol.wire.SweepRequest;
+import io.grpc.stub.StreamObserver;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.File;
@@ -38,6 +48,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -228,18 +239,8 @@ class CacheRestartTest {
 
     @Test
     void aDroppedJoinIndexLeavesTheCacheThoughPiecesAndPreloadsDoNotNameIt() {
-        Arrangement.Link link =
-                new Arrangement.Link(Arrangement.FACTS, List.of(1), List.of(1), List.of(2), read(write(10)));
-        Arrangement indexed = new Arrangement(List.of(new Arrangement.Coding(List.of(link))), List.of());
         TableRead plain = read(first, second);
-        TableRead joining = new TableRead(
-                1,
-                plain.flashCache(),
-                plain.columnTypes(),
-                plain.columnIds(),
-                plain.segments(),
-                Set.of(),
-                new Star(indexed, Map.of(), List.of(new Star.Joined(0, 0, 2))));
+        TableRead joining = joining(write(10));
         await(() -> scan(joining, false).isPresent() && gauge("pending.segments") == 0);
         Path withIndex = settledFile();
         restart();
@@ -251,6 +252,106 @@ class CacheRestartTest {
         warm(first, second);
         assertThat(settledFile()).isNotEqualTo(withIndex);
         assertThat(sum(first, second)).isEqualTo(2 * SUM);
+    }
+
+    @Test
+    void aJoinIndexGoesWithItsDimensionThoughTheFactsAreNotRead() {
+        Segment dimension = write(10);
+        TableRead joining = joining(dimension);
+        await(() -> scan(joining, false).isPresent() && gauge("pending.segments") == 0);
+        Path withIndex = settledFile();
+        store.deleteIfUnchanged(dimension.id(), store.stamp(dimension.id()));
+
+        sweep(dimension);
+        assertThat(settledFile()).as("another cell still has the dimension").isEqualTo(withIndex);
+
+        sweep();
+        assertThat(settledFile()).isNotEqualTo(withIndex);
+        assertThat(sql(first, second)).doesNotContain(FILE);
+        assertThat(sum(first, second)).isEqualTo(2 * SUM);
+    }
+
+    @Test
+    void aTableThatIsNoLongerReadGoesWithItsLastSegment() {
+        clock.addAndGet(Duration.ofMinutes(2).toNanos());
+        store.deleteIfUnchanged(first.id(), store.stamp(first.id()));
+        sweep();
+        assertThat(gauge("segments")).isEqualTo(2);
+
+        store.deleteIfUnchanged(second.id(), store.stamp(second.id()));
+        sweep();
+        await(() -> gauge("bytes") == 0);
+        assertThat(folder.flashCache()).isEmptyDirectory();
+    }
+
+    @Test
+    void aBorrowedFileAndItsCopyGoWithTheLendersSegment() throws IOException {
+        Segment lent = write(10);
+        Path file = data.resolve("segments/" + lent.id() + ".parquet");
+        byte[] bytes = Files.readAllBytes(file);
+        Files.delete(file);
+        loans = new Loans(store, (segment, lender, out, cancellation) -> out.write(bytes), System::nanoTime);
+        try (Loans.Hold hold = loans.new Hold();
+                FlashCache.Reads reads = cache.reads(loans.store(), loans, new Cancellation())) {
+            hold.borrow(SegmentFile.of(lent), new CellInfo("lender", "nowhere"), new Cancellation());
+            reads.scan(read(lent), false);
+        }
+        await(() -> gauge("segments") == 3);
+        clock.addAndGet(Duration.ofMinutes(2).toNanos());
+
+        sweep(lent);
+        assertThat(gauge("segments")).isEqualTo(3);
+        assertThat(data.resolve("borrowed")).isNotEmptyDirectory();
+
+        sweep();
+        assertThat(gauge("segments")).isEqualTo(2);
+        assertThat(data.resolve("borrowed")).isEmptyDirectory();
+    }
+
+    @Test
+    void aStartShutsOtherUsersOutOfTheCache() throws IOException {
+        Files.setPosixFilePermissions(folder.flashCache(), PosixFilePermissions.fromString("rwxrwxrwx"));
+        restart();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.flashCache())))
+                .isEqualTo("rwx------");
+    }
+
+    /** Sweeps with a catalog that wants this cell's files kept, and has only these segments on other cells. */
+    private void sweep(Segment... elsewhere) {
+        List<String> placed = Stream.of(elsewhere).map(Segment::id).toList();
+        try (Channels channels = new Channels();
+                ServiceServer catalog = ServiceServer.inProcess(new LifecycleServiceGrpc.LifecycleServiceImplBase() {
+                    @Override
+                    public void sweep(SweepRequest request, StreamObserver<SweepReply> caller) {
+                        Statuses.answer(
+                                caller,
+                                () -> SweepReply.newBuilder()
+                                        .setWarehouseId(request.getWarehouseId())
+                                        .setNextSweepMillis(Integer.MAX_VALUE)
+                                        .addAllDelete(request.getFilesList().stream()
+                                                .filter(file ->
+                                                        request.getAbandoned() && !placed.contains(file.getSegmentId()))
+                                                .toList())
+                                        .build());
+                    }
+                })) {
+            new Sweeper(loans, cache, new LifecycleClient(channels.to(catalog.address())), meters).close();
+        }
+    }
+
+    private TableRead joining(Segment dimension) {
+        Arrangement.Link link =
+                new Arrangement.Link(Arrangement.FACTS, List.of(1), List.of(1), List.of(2), read(dimension));
+        Arrangement indexed = new Arrangement(List.of(new Arrangement.Coding(List.of(link))), List.of());
+        TableRead plain = read(first, second);
+        return new TableRead(
+                1,
+                plain.flashCache(),
+                plain.columnTypes(),
+                plain.columnIds(),
+                plain.segments(),
+                Set.of(),
+                new Star(indexed, Map.of(), List.of(new Star.Joined(0, 0, 2))));
     }
 
     private Path settledFile() {

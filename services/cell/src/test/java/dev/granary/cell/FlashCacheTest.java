@@ -46,7 +46,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -342,6 +344,23 @@ class FlashCacheTest {
         warm(read(1, KEEP, all));
         assertThat(gauge("segments")).isEqualTo(2);
         assertThat(sum(read(1, KEEP, all))).isEqualTo(0b11L * ROWS);
+    }
+
+    @Test
+    void aFailedFirstFillReportsItsCauseAndNoLostCopy() throws IOException {
+        start(100);
+        SegmentFile segment = write(0, ROWS);
+        Files.writeString(data.resolve("segments/" + segment.id() + ".parquet"), "not Parquet at all");
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Logger logger = Logger.getLogger(FlashCache.class.getName());
+        logger.setFilter(line -> logged.add(line.getMessage()));
+        try {
+            cache.preload(new Loans(store, RunningCells.NO_LENDERS, System::nanoTime), read(1, KEEP, segment));
+            settle();
+        } finally {
+            logger.setFilter(null);
+        }
+        assertThat(logged).containsExactly("The flash cache could not take segments of table 1");
     }
 
     @Test

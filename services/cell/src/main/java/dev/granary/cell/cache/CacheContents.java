@@ -5,12 +5,14 @@ import dev.granary.cell.segment.SegmentStore;
 import dev.granary.engine.Engine;
 import dev.granary.engine.NativeTable;
 import dev.granary.model.catalog.FlashCachePolicy;
+import dev.granary.model.fragment.Arrangement;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.fragment.TableRead.SegmentFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,7 +26,6 @@ final class CacheContents {
 
     private static final long PAUSE = Duration.ofMinutes(1).toNanos();
     private static final long COLD = Duration.ofMinutes(10).toNanos();
-    /** Nothing tells a cell that a table was dropped, so one unread for this long is taken to be. */
     private static final long FORGOTTEN = Duration.ofDays(1).toNanos();
 
     private static final int STEP_SEGMENTS = 200;
@@ -261,11 +262,22 @@ final class CacheContents {
     }
 
     private static boolean yields(CachedTable holder, CachedTable needy, long now) {
-        return isKept(holder, now) == needy.keep ? now - holder.lastRead >= IN_USE : needy.keep;
+        return isKept(holder, now) == needy.keep ? isIdle(holder, now) : needy.keep;
+    }
+
+    static boolean isIdle(CachedTable table, long now) {
+        return now - table.lastRead >= IN_USE;
     }
 
     private static boolean isKept(CachedTable table, long now) {
         return table.keep && now - table.lastRead < FORGOTTEN;
+    }
+
+    /** The next read says how the table is to be arranged now. */
+    void rebuildWithoutIndexes(CachedTable table, long now) {
+        CachedTable.Layout plain =
+                new CachedTable.Layout(Arrangement.NONE, Map.of(), table.layout.loans(), table.layout.sealed());
+        rebuild(table, table.segmentsNotStale(now), plain, now).lastRead = table.lastRead;
     }
 
     private CachedTable rebuild(CachedTable old, List<SegmentFile> segments, CachedTable.Layout layout, long now) {

@@ -85,6 +85,21 @@ public final class FlashCache implements AutoCloseable {
         }
     }
 
+    /** The segments that a cell's copies were made from, and of whose end its own files may say nothing. */
+    public Set<String> sourcesToAskAbout(SegmentStore own) {
+        synchronized (lock) {
+            return new Orphans(contents, own, nanoTime.getAsLong()).suspects();
+        }
+    }
+
+    /** Gives up what a cell has cached of these segments, and of tables whose files it has deleted. */
+    public void forget(SegmentStore own, Set<String> goneSegmentIds) {
+        synchronized (lock) {
+            new Orphans(contents, own, nanoTime.getAsLong()).drop(goneSegmentIds);
+            wakeFillerIfNeeded();
+        }
+    }
+
     public void countShortcut() {
         codedJoins.increment();
     }
@@ -310,6 +325,8 @@ public final class FlashCache implements AutoCloseable {
                 return;
             }
             LOG.log(Level.WARNING, "The flash cache could not take segments of table " + table.tableId, failure);
+            // The first step makes the table, so there may be none to count, and there is nothing to lose.
+            doubtful |= firstNumber == 0;
         }
         // A failure does not say whether the rows were committed, so the count decides.
         long rows = doubtful ? -1 : countRows(table);

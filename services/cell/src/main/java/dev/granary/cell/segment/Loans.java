@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.LongSupplier;
 
@@ -89,6 +90,24 @@ public final class Loans {
         }
     }
 
+    public synchronized Set<String> segmentIds() {
+        return Set.copyOf(loans.keySet());
+    }
+
+    /** Deletes those of these files that are not being read. */
+    public synchronized void forget(Set<String> segmentIds) {
+        loans.entrySet()
+                .removeIf(entry -> segmentIds.contains(entry.getKey()) && delete(entry.getKey(), entry.getValue()));
+    }
+
+    private boolean delete(String segmentId, Loan loan) {
+        if (loan.readers == 0) {
+            store.deleteIfUnchanged(segmentId, store.stamp(segmentId));
+            bytes -= loan.bytes;
+        }
+        return loan.readers == 0;
+    }
+
     private synchronized Loan pin(String segmentId) {
         Loan loan = loans.computeIfAbsent(segmentId, absent -> new Loan());
         loan.readers++;
@@ -108,9 +127,7 @@ public final class Loans {
             Loan loan = entry.getValue();
             if (bytes <= MAX_BYTES && nanoTime.getAsLong() - loan.lastRead < UNUSED) {
                 return;
-            } else if (loan.readers == 0) {
-                store.deleteIfUnchanged(entry.getKey(), store.stamp(entry.getKey()));
-                bytes -= loan.bytes;
+            } else if (delete(entry.getKey(), loan)) {
                 oldest.remove();
             }
         }

@@ -1,8 +1,11 @@
 package dev.granary.cell.sweep;
 
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.granary.cell.cache.FlashCache;
 import dev.granary.cell.segment.CatalogWatermark;
 import dev.granary.cell.segment.CellFolder;
+import dev.granary.cell.segment.Loans;
 import dev.granary.cell.segment.SegmentStore;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
@@ -14,9 +17,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
@@ -27,6 +30,8 @@ public final class Sweeper implements AutoCloseable {
     private static final long FIRST_RETRY_MILLIS = 1000;
 
     private final SegmentStore segments;
+    private final Loans loans;
+    private final FlashCache cache;
     private final LifecycleClient catalog;
     private final CatalogWatermark watermark;
     private final Counter sweeps;
@@ -36,8 +41,10 @@ public final class Sweeper implements AutoCloseable {
     private volatile long intervalMillis = FIRST_RETRY_MILLIS;
 
     /** Sweeps once before it returns, so that even a process that runs one statement collects garbage. */
-    public Sweeper(SegmentStore segments, LifecycleClient catalog, MeterRegistry meters) {
-        this.segments = segments;
+    public Sweeper(Loans loans, FlashCache cache, LifecycleClient catalog, MeterRegistry meters) {
+        this.segments = loans.own();
+        this.loans = loans;
+        this.cache = cache;
         this.catalog = catalog;
         watermark = new CatalogWatermark(segments.folder());
         sweeps = Counter.builder("granary.segments.sweeps")
@@ -62,28 +69,56 @@ public final class Sweeper implements AutoCloseable {
 
     /** Asks at once for an order to delete files that their writer has given up. Without one, they wait for a sweep. */
     private void discard(List<String> segmentIds) {
-        deleteAsOrdered(() -> inventory(
-                        segmentIds.stream().distinct().collect(Collectors.toMap(id -> id, segments::stamp)))
-                .setAbandoned(true));
+        attempt(() -> delete(orderForAbandoned(segmentIds)));
     }
 
     private void sweep() {
-        deleteAsOrdered(() -> inventory(segments.stamps()));
+        attempt(() -> {
+            delete(orderFor(inventory(segments.stamps())));
+            forgetCopies();
+            sweeps.increment();
+        });
+    }
+
+    /** Borrowed files and the flash cache hold values of other cells' segments, and must not outlast them. */
+    private void forgetCopies() {
+        List<String> elsewhere = Sets.union(loans.segmentIds(), cache.sourcesToAskAbout(segments)).stream()
+                .filter(id -> segments.bytes(id) == 0)
+                .toList();
+        Set<String> gone = elsewhere.isEmpty()
+                ? Set.of()
+                : orderForAbandoned(elsewhere).stream()
+                        .map(SegmentCopy::getSegmentId)
+                        .collect(Collectors.toSet());
+        cache.forget(segments, gone);
+        loans.forget(gone);
+    }
+
+    /** The catalog orders those of them deleted that it has on no cell. */
+    private List<SegmentCopy> orderForAbandoned(List<String> segmentIds) {
+        return orderFor(inventory(segmentIds.stream().distinct().collect(Collectors.toMap(id -> id, segments::stamp)))
+                .setAbandoned(true));
+    }
+
+    private List<SegmentCopy> orderFor(SweepRequest.Builder inventory) {
+        SweepReply reply = catalog.sweep(inventory.build());
+        intervalMillis = reply.getNextSweepMillis();
+        watermark.requireCurrent(reply.getWarehouseId(), reply.getEpoch(), reply.getScn());
+        return reply.getDeleteList();
+    }
+
+    private void delete(List<SegmentCopy> order) {
+        for (SegmentCopy file : order) {
+            if (segments.deleteIfUnchanged(file.getSegmentId(), file.getStamp())) {
+                deleted.increment();
+            }
+        }
     }
 
     /** One at a time: answers that overtook each other would look like a catalog that went back. */
-    private synchronized void deleteAsOrdered(Supplier<SweepRequest.Builder> inventory) {
+    private synchronized void attempt(Runnable work) {
         try {
-            SweepRequest request = inventory.get().build();
-            SweepReply reply = catalog.sweep(request);
-            intervalMillis = reply.getNextSweepMillis();
-            watermark.requireCurrent(reply.getWarehouseId(), reply.getEpoch(), reply.getScn());
-            for (SegmentCopy file : reply.getDeleteList()) {
-                if (segments.deleteIfUnchanged(file.getSegmentId(), file.getStamp())) {
-                    deleted.increment();
-                }
-            }
-            sweeps.increment(request.getAbandoned() ? 0 : 1);
+            work.run();
         } catch (GranaryException failure) {
             LOG.log(failure.code() == ErrorCode.UNAVAILABLE ? Level.FINE : Level.WARNING, failure.getMessage());
         } catch (RuntimeException failure) {
