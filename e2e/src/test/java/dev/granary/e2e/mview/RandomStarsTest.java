@@ -26,7 +26,7 @@ class RandomStarsTest {
     private static final int QUERIES = 20;
     private static final String SHORTCUTS = "granary_flash_cache_coded_joins_total";
     private static final String SWITCHES =
-            "ALTER SESSION SET star_transformation_enabled = %1$s group_by_placement = %1$s";
+            "ALTER SESSION SET star_transformation_enabled = %1$s group_by_placement = %1$s shared_scans = %1$s unnest_subquery = %1$s";
 
     private static final String TABLES = """
             CREATE TABLE rs_land (la NUMBER(3) PRIMARY KEY, lname VARCHAR2(9), zone NUMBER(1));
@@ -106,6 +106,10 @@ class RandomStarsTest {
             "SELECT it, COUNT(qty), SUM(qty) FROM rs_item LEFT JOIN rs_line ON litem = it AND litem < 50 GROUP BY it",
             "SELECT bu, bnote, lname, SUM(qty) s FROM rs_line, rs_buyer, rs_land WHERE lbuyer = bu AND bland = la GROUP BY bu, bnote, lname ORDER BY s DESC, bu FETCH FIRST 5 ROWS ONLY",
             "SELECT bnote, SUM(qty) s FROM rs_line, rs_buyer WHERE lbuyer = bu GROUP BY bu, bnote ORDER BY s DESC FETCH FIRST 1 ROWS ONLY",
+            "SELECT SUM(qty) FROM rs_line, rs_item WHERE litem = it AND brand = 'B1' AND qty < (SELECT AVG(x.qty) FROM rs_line x WHERE x.litem = it)",
+            "SELECT state, SUM(qty) FROM rs_line, rs_order WHERE lorder = od AND day = DATE '2020-01-09' GROUP BY state HAVING SUM(qty) > (SELECT COUNT(obuyer) FROM rs_line, rs_order WHERE lorder = od AND day = DATE '2020-01-09')",
+            "SELECT (SELECT COUNT(*) FROM rs_line WHERE qty = 3), (SELECT COUNT(state) FROM rs_line, rs_order WHERE lorder = od AND qty = 3) FROM dual",
+            "SELECT state, COUNT(*) FROM rs_order WHERE day > DATE '2020-02-01' AND EXISTS (SELECT 1 FROM rs_line WHERE lorder = od AND qty > 60) GROUP BY state",
             "SELECT state, COUNT(*) FROM rs_order WHERE day > DATE '2020-02-01' AND NOT EXISTS (SELECT 1 FROM rs_line WHERE lorder = od AND qty > 60) GROUP BY state");
 
     private Dice dice;
@@ -117,7 +121,7 @@ class RandomStarsTest {
         GranaryClient server = servers.withCells(cells).client();
         double shortcuts = server.metric(SHORTCUTS);
         try (GranaryClient session = server.openSession()) {
-            session.execute(TABLES + LINES.formatted(4000) + "; COMMIT");
+            session.execute(TABLES + LINES.formatted(4000) + "; COMMIT; ALTER SESSION SET optimizer_table_scale = 25");
             for (int round = 0; round < ROUNDS; round++) {
                 session.execute("SELECT MAX(flag) FROM rs_line; SELECT MAX(state) FROM rs_order");
                 while (server.metric("granary_flash_cache_pending_segments") > 0) {

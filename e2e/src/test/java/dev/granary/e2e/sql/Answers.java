@@ -17,8 +17,9 @@ public final class Answers {
             "cell_flash_cache",
             "cell_offload_processing",
             "duplicated_tables");
-    /** These do nothing for small tables, unless the session plans as if they were large. */
-    static final List<String> SWITCHES_FOR_LARGE_TABLES = List.of("join_pruning", "join_filters", "granules");
+    /** These are tried only on random queries. Most do nothing unless the session plans as if tables were large. */
+    static final List<String> SWITCHES_FOR_LARGE_TABLES =
+            List.of("join_pruning", "join_filters", "granules", "shared_scans", "unnest_subquery");
 
     private Answers() {}
 

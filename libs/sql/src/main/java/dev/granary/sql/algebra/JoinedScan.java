@@ -10,27 +10,25 @@ import org.apache.calcite.rel.AbstractRelNode;
 /** A scan's columns, and after them columns of its dimensions that join indexes hold. */
 public final class JoinedScan extends AbstractRelNode {
     private final Scan facts;
-    private final List<Star.Joined> joined;
-    private final List<Width> widths;
+    private final List<Attribute> attributes;
 
-    public JoinedScan(Scan facts, List<Star.Joined> joined, List<SqlType> types, List<Width> widths) {
+    /** A dimension's column, and where an index has it. */
+    public record Attribute(Star.Joined source, SqlType type, Width width) {}
+
+    public JoinedScan(Scan facts, List<Attribute> attributes) {
         super(Relations.CLUSTER, Relations.TRAITS);
         this.facts = facts;
-        this.joined = List.copyOf(joined);
-        this.widths = List.copyOf(widths);
+        this.attributes = List.copyOf(attributes);
         this.rowType = Types.row(
-                Stream.concat(Types.of(facts).stream(), types.stream()).toList());
+                Stream.concat(Types.of(facts).stream(), attributes.stream().map(Attribute::type))
+                        .toList());
     }
 
     public Scan facts() {
         return facts;
     }
 
-    public List<Star.Joined> joined() {
-        return joined;
-    }
-
-    public List<Width> widths() {
-        return widths;
+    public List<Attribute> attributes() {
+        return attributes;
     }
 }

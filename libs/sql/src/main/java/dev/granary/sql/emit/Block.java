@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,18 @@ import org.jspecify.annotations.Nullable;
 record Block(String from, List<String> where, List<@Nullable Code> columns, String tail) {
     static Block of(String from, List<@Nullable Code> columns) {
         return new Block(from, List.of(), columns, "");
+    }
+
+    static List<@Nullable Code> each(int width, ImmutableBitSet needed, IntFunction<Code> column) {
+        List<@Nullable Code> columns = new ArrayList<>(width);
+        for (int i = 0; i < width; i++) {
+            columns.add(needed.get(i) ? column.apply(i) : null);
+        }
+        return columns;
+    }
+
+    static List<@Nullable Code> each(int width, IntFunction<Code> column) {
+        return each(width, ImmutableBitSet.range(width), column);
     }
 
     static String columnName(int index) {

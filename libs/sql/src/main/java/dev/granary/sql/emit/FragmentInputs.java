@@ -15,6 +15,7 @@ final class FragmentInputs {
     private final StageEmitter stages;
     private final Map<Integer, Stage> byId = new HashMap<>();
     private final Multimap<RelNode, StageEmitter.Emitted> emitted = ArrayListMultimap.create();
+    private boolean written;
 
     FragmentInputs(StageEmitter stages) {
         this.stages = stages;
@@ -24,10 +25,15 @@ final class FragmentInputs {
         return byId;
     }
 
-    /** Reads a {@link Gather} or {@link Supplied} rows. A shortcut finds those that the fragment has asked for already. */
-    Block read(RelNode relation, ImmutableBitSet needed, FragmentText text, boolean isShortcut) {
+    /** From now on the fragment is only written in other ways, which find the rows that it has asked for already. */
+    void written() {
+        written = true;
+    }
+
+    /** Reads a {@link Gather} or {@link Supplied} rows. */
+    Block read(RelNode relation, ImmutableBitSet needed, FragmentText text) {
         StageEmitter.Emitted gathered = emitted.get(relation).stream()
-                .filter(earlier -> isShortcut
+                .filter(earlier -> written
                         && needed.toList().stream()
                                 .allMatch(i -> earlier.columns().get(i) != null))
                 .findFirst()

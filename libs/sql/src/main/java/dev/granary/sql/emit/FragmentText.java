@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,22 +26,35 @@ final class FragmentText {
     private final Set<JavaCall> javaCalls;
     private final Map<CellInfo, Map<String, CellInfo>> lenders = new HashMap<>();
     private final SharedTables shared = new SharedTables();
+    private final List<ScanRead> reads = new ArrayList<>();
+    private final Map<ScanRead, ScanRead> commonRows;
     private int aliases;
     private boolean anyOrder;
     private long groupedRows;
     private int aggregates;
 
     FragmentText() {
-        this(new HashSet<>());
+        this(new HashSet<>(), Map.of());
     }
 
-    private FragmentText(Set<JavaCall> javaCalls) {
+    private FragmentText(Set<JavaCall> javaCalls, Map<ScanRead, ScanRead> commonRows) {
         this.javaCalls = javaCalls;
+        this.commonRows = commonRows;
     }
 
-    /** For a second way to write the same fragment. */
-    FragmentText another() {
-        return new FragmentText(javaCalls);
+    /** For a further way to write the same fragment, in which these reads start from rows that they have in common. */
+    FragmentText another(Map<ScanRead, ScanRead> common) {
+        return new FragmentText(javaCalls, common);
+    }
+
+    /** Notes a read, and gives that of the rows which it shares with others. */
+    Optional<ScanRead> commonRowsOf(ScanRead read) {
+        reads.add(read);
+        return Optional.ofNullable(commonRows.get(read));
+    }
+
+    List<ScanRead> reads() {
+        return reads;
     }
 
     SharedTables shared() {

@@ -1,12 +1,12 @@
 package dev.granary.sql.emit;
 
-import dev.granary.model.catalog.Column;
+import static dev.granary.sql.emit.Block.each;
+
 import dev.granary.model.error.ErrorCode;
-import dev.granary.model.fragment.Star;
-import dev.granary.model.fragment.TableRead;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.Width;
 import dev.granary.sql.algebra.Direction;
+import dev.granary.sql.algebra.Existence;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Fence;
 import dev.granary.sql.algebra.JoinedScan;
@@ -26,8 +26,6 @@ import dev.granary.sql.code.Call;
 import dev.granary.sql.code.Code;
 import dev.granary.sql.code.Literals;
 import dev.granary.sql.code.Widths;
-import dev.granary.sql.function.Comparisons;
-import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.split.PartialAggregates;
 import dev.granary.sql.star.Shortcuts;
 import java.math.BigDecimal;
@@ -40,7 +38,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -63,7 +60,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the relations of one fragment in the engine's SQL, with only the columns that are needed above them. */
 final class RelationEmitter {
-    private static final int MAX_COMPARED_ITEMS = 20;
     private static final long MAX_SERIES = 1_000_000_000;
 
     private final StageEmitter stages;
@@ -73,6 +69,7 @@ final class RelationEmitter {
     private final Map<Integer, Code> outerColumns;
     private final Map<Integer, WithTable> workTables;
     private final ExpressionEmitter expressions;
+    private final ScanEmitter scans;
 
     RelationEmitter(StageEmitter stages, FragmentText text, FragmentInputs inputs, @Nullable Shortcuts shortcuts) {
         this(stages, text, inputs, shortcuts, Map.of(), Map.of());
@@ -96,13 +93,14 @@ final class RelationEmitter {
                 stages.evaluator(),
                 (use, visible) -> within(visible).open(use.query(), ImmutableBitSet.range(use.columns())),
                 outerColumns);
+        this.scans = new ScanEmitter(stages, text, expressions);
     }
 
     Block emit(RelNode relation, ImmutableBitSet needed) {
         if (relation instanceof Scan scan) {
-            return scan(scan, needed, List.of(), List.of());
+            return scans.emit(ScanRead.of(scan, needed));
         } else if (relation instanceof JoinedScan scan) {
-            return scan(scan.facts(), needed.get(0, Relations.width(scan.facts())), scan.joined(), scan.widths());
+            return scans.emit(ScanRead.of(scan, List.of(), needed));
         } else if (relation instanceof Filter filter) {
             return filter(filter, needed);
         } else if (relation instanceof Project project) {
@@ -137,19 +135,51 @@ final class RelationEmitter {
                     .tableOf(shared, () -> open(shared.getInput(), ImmutableBitSet.range(Relations.width(shared))))
                     .read(text);
         }
-        return inputs.read(relation, needed, text, shortcuts != null);
+        return inputs.read(relation, needed, text);
     }
 
     private Block filter(Filter filter, ImmutableBitSet needed) {
         RexNode condition = filter.getCondition();
+        if (filter.getInput() instanceof JoinedScan scan
+                && !Expressions.contains(condition, Meaning.Outer.class)
+                && !Expressions.contains(condition, Meaning.SubQuery.class)) {
+            return scans.emit(ScanRead.of(scan, RelOptUtil.conjunctions(condition), needed));
+        }
         ImmutableBitSet used = needed.union(Expressions.columnsUsed(List.of(condition)));
         Block input = open(
                 shorter(filter.getInput(), used, RelOptUtil.conjunctions(condition))
                         .orElse(filter.getInput()),
                 used);
-        Supplier<List<String>> conditions = () -> expressions.conditions(condition, input.columns());
-        return joinable(input, condition)
-                .and(shortcuts == null ? conditions.get() : shortcuts.within(filter, conditions));
+        Supplier<Block> tested = () -> {
+            Block rows = joinable(input, condition);
+            for (RexNode test : RelOptUtil.conjunctions(condition)) {
+                Optional<Existence> exists =
+                        outerColumns.isEmpty() && stages.unnests() ? Existence.of(test) : Optional.empty();
+                rows = exists.isPresent()
+                        ? semiJoin(rows, exists.get())
+                        : rows.and(expressions.conditions(test, rows.columns()));
+            }
+            return rows;
+        };
+        return shortcuts == null ? tested.get() : shortcuts.within(filter, tested);
+    }
+
+    /**
+     * Given EXISTS, the engine would find the outer rows' different keys, join those, and join the outcome again. NOT EXISTS
+     * is left so, since only then do the keys spare it reading all of the other rows.
+     */
+    private Block semiJoin(Block outer, Existence exists) {
+        ImmutableBitSet keys = Expressions.columnsUsed(exists.ties());
+        RelNode rows = shorter(exists.rows(), keys.union(Expressions.columnsUsed(exists.conditions())), exists.ties())
+                .orElse(exists.rows());
+        Block candidates = open(Relations.filter(rows, exists.conditions()), keys);
+        Block inner = nest(candidates, each(Relations.width(rows), keys, candidates::column));
+        List<String> on = expressions.conditions(
+                Expressions.and(exists.joinConditions(outer.columns().size())), beside(outer, inner));
+        return Block.of(
+                        "(%s SEMI JOIN %s ON %s)".formatted(outer.from(), inner.from(), String.join(" AND ", on)),
+                        outer.columns())
+                .and(outer.where());
     }
 
     private Optional<RelNode> shorter(RelNode rows, ImmutableBitSet needed, List<RexNode> conditionsAbove) {
@@ -209,57 +239,6 @@ final class RelationEmitter {
                         .formatted(Block.selectList(number), checked.text()),
                 number,
                 text.newAlias());
-    }
-
-    /** @param joined columns from join indexes, which follow the table's own */
-    private Block scan(Scan scan, ImmutableBitSet needed, List<Star.Joined> joined, List<Width> joinedWidths) {
-        ScanChoice choice = stages.choiceOf(scan);
-        List<Column> columns = scan.table().columns();
-        ImmutableBitSet used = needed.union(Expressions.columnsUsed(scan.conditions()));
-        if (choice.segments().isEmpty()) {
-            List<@Nullable Code> nulls = each(columns.size(), needed, i -> {
-                Width width = choice.table().width(columns.get(i));
-                return Code.of("NULL::" + width.type().engineName(), width);
-            });
-            return Block.reading("(SELECT " + Block.selectList(nulls) + " WHERE FALSE)", nulls, text.newAlias());
-        }
-        List<Integer> ids = (used.isEmpty() ? List.of(0) : used.toList())
-                .stream().map(i -> columns.get(i).id()).toList();
-        String alias = text.newAlias();
-        Star star = stages.stars().starOf(scan, joined);
-        List<@Nullable Code> values = each(
-                columns.size(),
-                used,
-                i -> Code.of(
-                        alias + "." + TableRead.columnName(columns.get(i).id()),
-                        choice.table().width(columns.get(i))));
-        IntStream.range(0, joined.size())
-                .forEach(i -> values.add(Code.of(alias + "." + Star.joinedName(i), joinedWidths.get(i))));
-        Block block = Block.of(
-                text.hole(cell -> stages.read(scan, ids, star, Objects.requireNonNull(cell), text)) + " " + alias,
-                values);
-        return block.and(scan.conditions().stream()
-                .flatMap(condition -> scanConditions(condition, block).stream())
-                .toList());
-    }
-
-    /** In a scan, the engine compares a computed value with each item of a list in turn. It hashes the rows of a query. */
-    private List<String> scanConditions(RexNode condition, Block scan) {
-        List<RexNode> operands = Expressions.operands(condition);
-        if (Expressions.is(condition, Comparisons.IN)
-                && operands.size() > MAX_COMPARED_ITEMS
-                && !(operands.get(0) instanceof RexInputRef)
-                && operands.stream().skip(1).allMatch(Expressions::isFixed)) {
-            List<Code> values = operands.stream()
-                    .map(operand -> expressions.emit(operand, scan.columns()).strict())
-                    .toList();
-            if (Widths.union(values).fits()) {
-                List<Code> alike = Widths.comparable(values);
-                return List.of("(%s IN (SELECT unnest([%s])))"
-                        .formatted(alike.get(0).text(), Code.join(alike.subList(1, alike.size()), ", ")));
-            }
-        }
-        return expressions.conditions(condition, scan.columns());
     }
 
     private Block project(Project project, ImmutableBitSet needed) {
@@ -445,14 +424,6 @@ final class RelationEmitter {
                                 .mapToObj(Block::columnName)
                                 .collect(Collectors.joining(", ", "(", ")")),
                 block.columns());
-    }
-
-    private static List<@Nullable Code> each(int width, ImmutableBitSet needed, IntFunction<Code> column) {
-        List<@Nullable Code> columns = new ArrayList<>(width);
-        for (int i = 0; i < width; i++) {
-            columns.add(needed.get(i) ? column.apply(i) : null);
-        }
-        return columns;
     }
 
     private static List<@Nullable Code> beside(Block left, Block right) {

@@ -1,6 +1,5 @@
 package dev.granary.sql.emit;
 
-import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Shared;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -9,21 +8,22 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 
-/** The {@link Shared} rows of one fragment, which stand in a WITH clause before it. */
+/** The {@link Shared} rows and {@link SharedScans} of one fragment, which stand in a WITH clause before it. */
 final class SharedTables {
     private record Definition(WithTable table, String query) {}
 
     /** Each comes after those that it reads. */
-    private final Map<Shared, Definition> definitions = new LinkedHashMap<>();
+    private final Map<Object, Definition> definitions = new LinkedHashMap<>();
 
-    private final Set<Shared> usedAgain = new HashSet<>();
+    private final Set<Object> usedAgain = new HashSet<>();
 
-    /** The rows, with all their columns, are asked for only the first time. */
-    WithTable tableOf(Shared shared, Supplier<Block> rows) {
+    /** The rows, which must have all their columns, are asked for only the first time that this node or read is. */
+    WithTable tableOf(Object shared, Supplier<Block> rows) {
         Definition definition = definitions.get(shared);
         if (definition == null) {
             Block block = rows.get();
-            WithTable table = WithTable.of("shared" + definitions.size(), block, Relations.width(shared));
+            WithTable table = WithTable.of(
+                    "shared" + definitions.size(), block, block.columns().size());
             definition = new Definition(table, table.select(block));
             definitions.put(shared, definition);
         } else {

@@ -2,6 +2,7 @@ package dev.granary.sql.emit;
 
 import dev.granary.model.catalog.FlashCachePolicy;
 import dev.granary.model.catalog.Table;
+import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.Star;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.placement.CellInfo;
@@ -20,13 +21,16 @@ import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
+import dev.granary.sql.star.Shortcuts;
 import dev.granary.sql.star.StarJoins;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +45,8 @@ public final class StageEmitter {
     private final Supplies supplies;
     private final List<RelNode> edges = new ArrayList<>();
     private final SharedStages shared = new SharedStages();
+    private final SharedScans sharedScans;
+    private final Set<String> notes = new TreeSet<>();
     private final Map<Integer, List<@Nullable Code>> columnsByStage = new HashMap<>();
 
     public StageEmitter(
@@ -56,10 +62,13 @@ public final class StageEmitter {
         this.locations = locations;
         this.evaluator = evaluator;
         this.settings = settings;
+        this.sharedScans = new SharedScans(locations, estimates, stars, settings);
     }
 
     /** A stage and the widths of its columns; null for those that were not asked for. */
     record Emitted(Stage stage, List<@Nullable Code> columns) {}
+
+    private record Written(FragmentText text, Block block) {}
 
     /** With declaredTypes, results get the types that their SQL types imply rather than the narrowest. */
     public Stage emit(RelNode plan, boolean declaredTypes) {
@@ -77,9 +86,10 @@ public final class StageEmitter {
             return new Emitted(
                     new Stage(number(gather), List.of(), Map.of(), null, earlier.replay(), routing), earlier.columns());
         }
-        FragmentText text = new FragmentText();
         FragmentInputs inputs = new FragmentInputs(this);
-        Block block = new RelationEmitter(this, text, inputs, null).emit(gather.getInput(), needed);
+        Written plain = write(gather, needed, new FragmentText(), inputs, null);
+        FragmentText text = plain.text;
+        Block block = plain.block;
         List<SqlType> types = Types.of(gather);
         List<@Nullable Code> columns = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
@@ -87,19 +97,12 @@ public final class StageEmitter {
             columns.add(column != null && declaredTypes ? column.as(declared(types.get(i), column.type())) : column);
         }
         String sql = select(gather, block, columns);
-        FragmentText shortText = text.another();
-        Optional<String> shortcut =
-                gather.cells().isEmpty() ? Optional.empty() : shortcut(gather, needed, columns, shortText, inputs);
+        Function<CellInfo, List<Fragment.Part>> shortcut =
+                gather.cells().isEmpty() ? cell -> List.of() : shortcut(gather, needed, columns, text, inputs);
         List<Stage.Task> tasks = gather.cells().isEmpty()
                 ? List.of(new Stage.Task(null, text.fragment(sql, null, List.of())))
                 : gather.cells().stream()
-                        .map(cell -> new Stage.Task(
-                                cell,
-                                text.fragment(
-                                        sql,
-                                        cell,
-                                        shortcut.map(query -> shortText.parts(query, cell))
-                                                .orElse(List.of()))))
+                        .map(cell -> new Stage.Task(cell, text.fragment(sql, cell, shortcut.apply(cell))))
                         .toList();
         Emitted emitted = new Emitted(new Stage(number(gather), tasks, inputs.byId(), null, null, routing), columns);
         shared.offer(gather, emitted);
@@ -108,20 +111,42 @@ public final class StageEmitter {
     }
 
     /** The same query, written for a cell that has the tables' join indexes, if those help. */
-    private Optional<String> shortcut(
+    private Function<CellInfo, List<Fragment.Part>> shortcut(
             Gather gather,
             ImmutableBitSet needed,
             List<@Nullable Code> wanted,
             FragmentText text,
             FragmentInputs inputs) {
-        return stars.shortcutsFor(gather.getInput()).flatMap(shortcuts -> {
-            Block block = new RelationEmitter(this, text, inputs, shortcuts).emit(gather.getInput(), needed);
-            List<@Nullable Code> columns = new ArrayList<>();
-            for (Code column : wanted) {
-                columns.add(column == null ? null : block.column(columns.size()).as(column.type()));
-            }
-            return shortcuts.foundAny() ? Optional.of(select(gather, block, columns)) : Optional.empty();
-        });
+        Shortcuts shortcuts = stars.shortcutsFor(gather.getInput()).orElse(null);
+        if (shortcuts == null) {
+            return cell -> List.of();
+        }
+        Written shorter = write(gather, needed, text.another(Map.of()), inputs, shortcuts);
+        List<@Nullable Code> columns = new ArrayList<>();
+        for (Code column : wanted) {
+            columns.add(
+                    column == null ? null : shorter.block.column(columns.size()).as(column.type()));
+        }
+        String sql = select(gather, shorter.block, columns);
+        return cell -> shortcuts.foundAny() ? shorter.text.parts(sql, cell) : List.of();
+    }
+
+    /** What its reads have in common shows only once they are all written, and then it is written again. */
+    private Written write(
+            Gather gather,
+            ImmutableBitSet needed,
+            FragmentText text,
+            FragmentInputs inputs,
+            @Nullable Shortcuts shortcuts) {
+        Function<FragmentText, Written> writer = into ->
+                new Written(into, new RelationEmitter(this, into, inputs, shortcuts).emit(gather.getInput(), needed));
+        Written first = writer.apply(text);
+        inputs.written();
+        Map<ScanRead, ScanRead> common = sharedScans.find(gather.getInput(), text.reads());
+        common.values()
+                .forEach(read -> notes.add("SHARED SCAN: the rows that several scans want of %s are read once"
+                        .formatted(read.scan().table().name().name())));
+        return common.isEmpty() ? first : writer.apply(text.another(common));
     }
 
     private static String select(Gather gather, Block block, List<@Nullable Code> columns) {
@@ -163,6 +188,15 @@ public final class StageEmitter {
     private int number(RelNode edge) {
         edges.add(edge);
         return edges.size() - 1;
+    }
+
+    /** For EXPLAIN PLAN. */
+    public List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    boolean unnests() {
+        return settings.uses(Optimization.UNNEST_SUBQUERY);
     }
 
     Evaluator evaluator() {

@@ -137,7 +137,8 @@ public final class PhysicalPlan {
                                 .map(view -> "rewritten with materialized view " + view)
                                 .toList(),
                         counts.notes(),
-                        stars.notes())
+                        stars.notes(),
+                        emitter.notes())
                 .flatMap(List::stream)
                 .map(note -> "Note - " + note)
                 .toList();

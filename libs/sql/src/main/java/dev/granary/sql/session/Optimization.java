@@ -24,6 +24,10 @@ public enum Optimization {
     JOIN_ELIMINATION,
     /** Rows are grouped before a join that would only make that dearer. */
     GROUP_BY_PLACEMENT,
+    /** Scans that keep the same few rows of a table read them once. */
+    SHARED_SCANS,
+    /** EXISTS on a key is run as a join. */
+    UNNEST_SUBQUERY,
     /** Materialized views answer queries. */
     QUERY_REWRITE_ENABLED,
     CELL_FLASH_CACHE,

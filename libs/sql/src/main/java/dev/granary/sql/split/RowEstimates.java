@@ -3,6 +3,8 @@ package dev.granary.sql.split;
 import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableStatistics;
+import dev.granary.model.fragment.Arrangement;
+import dev.granary.model.fragment.Star;
 import dev.granary.model.segment.Segment;
 import dev.granary.model.segment.StoredColumn;
 import dev.granary.sql.algebra.Expressions;
@@ -19,6 +21,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -89,12 +92,9 @@ public final class RowEstimates {
     /** How many values a column has before any condition. */
     double domain(RelNode relation, int column) {
         if (relation instanceof Scan scan && column < scan.table().columns().size()) {
-            Table table = locations.choiceOf(scan).table();
-            return domains.computeIfAbsent(
-                    new TableColumn(
-                            scan.table().id(),
-                            scan.table().columns().get(column).id()),
-                    key -> Math.max(1, TableStatistics.distinctValues(snapshot, table, key.columnId)));
+            return domain(
+                    locations.choiceOf(scan).table(),
+                    scan.table().columns().get(column).id());
         } else if (relation instanceof Project project) {
             RexNode value = project.getProjects().get(column);
             if (value instanceof RexInputRef from) {
@@ -113,6 +113,27 @@ public final class RowEstimates {
             return domain(relation.getInput(0), column);
         }
         return Math.max(1, rows(relation) / ROWS_PER_UNKNOWN_VALUE);
+    }
+
+    private double domain(Table table, int columnId) {
+        return domains.computeIfAbsent(
+                new TableColumn(table.definition().id(), columnId),
+                key -> Math.max(1, TableStatistics.distinctValues(snapshot, table, columnId)));
+    }
+
+    /** The share of a scan's rows that meet conditions, which may also test the columns that join indexes give after its own. */
+    public double kept(Scan scan, Star star, List<RexNode> conditions) {
+        int width = Relations.width(scan);
+        IntToDoubleFunction values = column -> {
+            if (column < width) {
+                return domain(scan, column);
+            }
+            Star.Joined joined = star.joined().get(column - width);
+            Arrangement.Link link =
+                    star.arrangement().codings().get(joined.coding()).links().get(joined.link());
+            return domain(snapshot.table(link.rows().tableId()), joined.columnId());
+        };
+        return new Selectivity(evaluator, values, column -> span(scan, column)).ofAll(conditions);
     }
 
     /** Records what a filter keeps, where its maker knows that better than its form shows. */
@@ -135,8 +156,7 @@ public final class RowEstimates {
             double all = choice.table().segments().stream()
                     .mapToLong(Segment::liveRows)
                     .sum();
-            double kept = new Selectivity(evaluator, column -> domain(scan, column), column -> span(scan, column))
-                    .ofAll(scan.conditions());
+            double kept = kept(scan, Star.NONE, scan.conditions());
             return new Size((double) choice.rows(), choice.rows() / Math.max(all, 1)).times(kept);
         } else if (relation instanceof Aggregate aggregate) {
             return new Size(Math.max(1, groups(aggregate.getInput(), aggregate.getGroupSet())), 1);

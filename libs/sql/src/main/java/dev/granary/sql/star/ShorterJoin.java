@@ -14,7 +14,6 @@ import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
 import dev.granary.sql.algebra.Types;
 import dev.granary.sql.optimize.Fences;
-import dev.granary.sql.optimize.FlatQuery;
 import dev.granary.sql.split.ScanLocations;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +27,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
@@ -57,10 +57,7 @@ final class ShorterJoin {
     private final Set<Dimension> leftOut = new LinkedHashSet<>();
 
     /** What is read from the indexes. Until the join is built, these columns follow all the others. */
-    private final List<Joined> joined = new ArrayList<>();
-
-    private final List<SqlType> joinedTypes = new ArrayList<>();
-    private final List<Width> joinedWidths = new ArrayList<>();
+    private final List<JoinedScan.Attribute> joined = new ArrayList<>();
 
     /**
      * An input that is joined just as an index joins it.
@@ -258,16 +255,15 @@ final class ShorterJoin {
     }
 
     private RexNode read(Joined column, SqlType type, Width width) {
-        if (!joined.contains(column)) {
-            joined.add(column);
-            joinedTypes.add(type);
-            joinedWidths.add(width);
+        JoinedScan.Attribute attribute = new JoinedScan.Attribute(column, type, width);
+        if (!joined.contains(attribute)) {
+            joined.add(attribute);
         }
-        return Expressions.column(columns.size() + joined.indexOf(column), type);
+        return Expressions.column(columns.size() + joined.indexOf(attribute), type);
     }
 
     private RelNode assemble(List<RexNode> tests, List<RexNode> outputs) {
-        JoinedScan scan = new JoinedScan(facts, joined, joinedTypes, joinedWidths);
+        JoinedScan scan = new JoinedScan(facts, joined);
         List<Integer> order = new ArrayList<>(columnsOf(facts).toList());
         IntStream.range(0, joined.size()).forEach(i -> order.add(columns.size() + i));
         List<RelNode> others = inputs.stream()
@@ -275,7 +271,9 @@ final class ShorterJoin {
                         && leftOut.stream().map(Dimension::scan).noneMatch(input::equals))
                 .toList();
         others.forEach(input -> order.addAll(columnsOf(input).toList()));
-        List<SqlType> types = FlatQuery.concat(columns.stream().map(Types::of).toList(), joinedTypes);
+        List<SqlType> types = Stream.concat(
+                        columns.stream().map(Types::of), joined.stream().map(JoinedScan.Attribute::type))
+                .toList();
         UnaryOperator<RexNode> moved = value ->
                 Expressions.substitute(value, column -> Expressions.column(order.indexOf(column), types.get(column)));
         Map<Boolean, List<RexNode>> ofFacts = tests.stream()
