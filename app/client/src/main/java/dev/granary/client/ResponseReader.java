@@ -26,17 +26,20 @@ final class ResponseReader {
             .build();
 
     private final JsonParser json;
+    private final RawRows raw;
     private final ResultListener listener;
 
-    private ResponseReader(JsonParser json, ResultListener listener) {
+    private ResponseReader(JsonParser json, RawRows raw, ResultListener listener) {
+        this.raw = raw;
         this.json = json;
         this.listener = listener;
     }
 
     /** Returns the document's plain fields, such as {@code committed} or {@code session}. */
     static Map<String, String> read(InputStream body, ResultListener listener) throws IOException {
-        try (JsonParser json = JSON.createParser(body)) {
-            return new ResponseReader(json, listener).document();
+        RawRows raw = new RawRows(body);
+        try (JsonParser json = JSON.createParser(raw)) {
+            return new ResponseReader(json, raw, listener).document();
         }
     }
 
@@ -88,21 +91,39 @@ final class ResponseReader {
     }
 
     private void rows(List<Result.Column> columns) throws IOException {
-        boolean asText = listener.takesText();
-        while (json.currentToken() != JsonToken.VALUE_NULL && json.nextToken() == JsonToken.START_ARRAY) {
-            List<@Nullable Object> values = new ArrayList<>(columns.size());
-            for (Result.Column column : columns) {
-                json.nextToken();
-                values.add(asText ? json.getValueAsString() : value(column));
-            }
-            if (json.nextToken() != JsonToken.END_ARRAY) {
-                throw new JsonParseException(json, "Expected the end of a row");
-            }
-            listener.row(values);
+        if (json.currentToken() == JsonToken.VALUE_NULL) {
+            return;
+        }
+        RawRowTaker taker = listener.rawRows();
+        if (taker != null) {
+            raw.divert(json, (bytes, from, to) -> {
+                if (!taker.take(bytes, from, to)) {
+                    try (JsonParser alone = JSON.createParser(bytes, from, to - from)) {
+                        alone.nextToken();
+                        row(alone, columns);
+                    }
+                }
+            });
+        }
+        while (json.nextToken() == JsonToken.START_ARRAY) {
+            row(json, columns);
         }
     }
 
-    private @Nullable Object value(Result.Column column) throws IOException {
+    private void row(JsonParser source, List<Result.Column> columns) throws IOException {
+        boolean asText = listener.takesText();
+        List<@Nullable Object> values = new ArrayList<>(columns.size());
+        for (Result.Column column : columns) {
+            source.nextToken();
+            values.add(asText ? source.getValueAsString() : value(source, column));
+        }
+        if (source.nextToken() != JsonToken.END_ARRAY) {
+            throw new JsonParseException(source, "Expected the end of a row");
+        }
+        listener.row(values);
+    }
+
+    private static @Nullable Object value(JsonParser json, Result.Column column) throws IOException {
         JsonToken token = json.currentToken();
         if (token == JsonToken.VALUE_NULL) {
             return null;

@@ -16,6 +16,11 @@ public interface ResultListener {
         return false;
     }
 
+    /** What gets the first look at each row of the result that has just started, if anything does. */
+    default @Nullable RawRowTaker rawRows() {
+        return null;
+    }
+
     /** Something that a load learned from its file or passed over in it. */
     default void note(String note) {}
 

@@ -9,7 +9,12 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ResponseReaderTest {
@@ -36,6 +41,9 @@ class ResponseReaderTest {
         for (int length = 0; length < WHOLE.length(); length++) {
             String cut = WHOLE.substring(0, length);
             assertThatThrownBy(() -> read(cut), "%s", cut).isInstanceOf(IOException.class);
+            InputStream body = new ByteArrayInputStream(cut.getBytes(UTF_8));
+            assertThatThrownBy(() -> ResponseReader.read(body, takingRaw(new ArrayList<>())), "%s", cut)
+                    .isInstanceOf(IOException.class);
         }
     }
 
@@ -49,6 +57,57 @@ class ResponseReaderTest {
             assertThat(error.position()).isEqualTo(new Position(2, 9));
         });
         assertThat(collector.results()).isEmpty();
+    }
+
+    @Test
+    void rawRowsComeWholeAndInOrderHoweverTheBytesArrive() throws IOException {
+        List<String> texts = List.of("a", "]\\\"],[\\\\", "parsed \\\"", "穀".repeat(20_000), "z");
+        String json = texts.stream()
+                .map(text -> "[\"" + text + "\"]")
+                .collect(Collectors.joining(
+                        ", ", "{\"columns\":[{\"name\":\"T\"}],\"rows\":[", "],\"rowsAffected\":7,\"stats\":{}}"));
+        byte[] document = ("{\"results\":[" + json + "," + json + "],\"committed\":true}").getBytes(UTF_8);
+        List<String> once = List.of(
+                "[\"a\"]", "[\"" + texts.get(1) + "\"]", "parsed \"", "[\"" + texts.get(3) + "\"]", "[\"z\"]", "7");
+        for (int step : new int[] {1, 2, 7, 5000, Integer.MAX_VALUE}) {
+            List<String> seen = new ArrayList<>();
+            InputStream body = new ByteArrayInputStream(document) {
+                @Override
+                public synchronized int read(byte[] target, int offset, int length) {
+                    return super.read(target, offset, Math.min(length, step));
+                }
+            };
+
+            assertThat(ResponseReader.read(body, takingRaw(seen))).containsEntry("committed", "true");
+            assertThat(seen)
+                    .isEqualTo(Stream.concat(once.stream(), once.stream()).toList());
+        }
+    }
+
+    /** It refuses the rows that hold the word "parsed". */
+    private static ResultListener takingRaw(List<String> seen) {
+        return new ResultListener() {
+            @Override
+            public void start(List<Result.Column> columns) {}
+
+            @Override
+            public RawRowTaker rawRows() {
+                return (json, from, to) -> {
+                    String row = new String(json, from, to - from, UTF_8);
+                    return !row.contains("parsed") && seen.add(row);
+                };
+            }
+
+            @Override
+            public void row(List<Object> values) {
+                seen.add((String) values.get(0));
+            }
+
+            @Override
+            public void end(long rowsAffected, Stats stats) {
+                seen.add(Long.toString(rowsAffected));
+            }
+        };
     }
 
     private void read(String json) throws IOException {

@@ -2,6 +2,7 @@ package dev.granary.cli.sql;
 
 import dev.granary.cli.terminal.Output;
 import dev.granary.cli.terminal.Text;
+import dev.granary.client.RawRowTaker;
 import dev.granary.client.Result.Column;
 import dev.granary.client.Stats;
 import dev.granary.model.error.GranaryException;
@@ -56,6 +57,11 @@ final class CsvPrinter implements Printer {
     @Override
     public boolean takesText() {
         return !forSpreadsheet;
+    }
+
+    @Override
+    public @Nullable RawRowTaker rawRows() {
+        return onTerminal || forSpreadsheet ? null : new RawCsvRows(out);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.granary.cli.sql;
 
 import dev.granary.cli.terminal.Output;
 import dev.granary.cli.terminal.Text;
+import dev.granary.client.RawRowTaker;
 import dev.granary.client.Result.Column;
 import dev.granary.client.Stats;
 import dev.granary.model.error.GranaryException;
@@ -44,6 +45,19 @@ final class JsonPrinter implements Printer {
         }
         out.print(row.toString());
         hasRows = true;
+    }
+
+    @Override
+    public RawRowTaker rawRows() {
+        return (json, from, to) -> {
+            if (!Text.isPlainJson(json, from, to)) {
+                return false;
+            }
+            out.print(hasRows ? ",\n" : "\n");
+            out.print(json, from, to);
+            hasRows = true;
+            return true;
+        };
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.granary.cli.sql;
 
 import dev.granary.cli.terminal.Text;
+import dev.granary.client.RawRowTaker;
 import dev.granary.client.Result;
 import dev.granary.client.ResultListener;
 import dev.granary.client.Stats;
@@ -56,6 +57,11 @@ final class WatchedResults implements ResultListener {
     @Override
     public boolean takesText() {
         return next.takesText();
+    }
+
+    @Override
+    public @Nullable RawRowTaker rawRows() {
+        return watched.isEmpty() ? next.rawRows() : null;
     }
 
     @Override

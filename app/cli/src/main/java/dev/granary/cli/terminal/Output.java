@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
-import java.io.BufferedWriter;
+import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
+import java.io.OutputStream;
 import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,16 +19,15 @@ public final class Output {
         private static final long serialVersionUID = 1;
     }
 
-    private final Writer writer;
+    private final OutputStream stream;
     private @Nullable Writer copy;
 
-    public Output(Writer writer) {
-        this.writer = writer;
+    public Output(OutputStream stream) {
+        this.stream = stream;
     }
 
     public static Output standard() {
-        return new Output(
-                new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16));
+        return new Output(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16));
     }
 
     /** Also writes what follows to another writer, and closes the one before. Null ends the copying. */
@@ -43,16 +42,26 @@ public final class Output {
     /** Writes a line to the copy alone, if there is one. */
     public void lineInCopy(String text) {
         if (copy != null) {
-            new Output(copy).line(text);
+            try {
+                copy.write(text + "\n");
+            } catch (IOException failure) {
+                throw translate(failure);
+            }
             flush();
         }
     }
 
     public void print(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        print(bytes, 0, bytes.length);
+    }
+
+    /** Prints whole characters that are in UTF-8 already. */
+    public void print(byte[] text, int from, int to) {
         try {
-            writer.write(text);
+            stream.write(text, from, to - from);
             if (copy != null) {
-                copy.write(text);
+                copy.write(new String(text, from, to - from, UTF_8));
             }
         } catch (IOException failure) {
             throw translate(failure);
@@ -66,7 +75,7 @@ public final class Output {
 
     public void flush() {
         try {
-            writer.flush();
+            stream.flush();
             if (copy != null) {
                 copy.flush();
             }

@@ -26,6 +26,18 @@ public final class Text {
         return safe == null ? text : safe.toString();
     }
 
+    /** Whether some JSON, in UTF-8, is sure to hold no escape and nothing that {@link #printable} would spell out. */
+    public static boolean isPlainJson(byte[] json, int from, int to) {
+        for (int at = from; at < to; at++) {
+            int next = json[at] & 0xff;
+            // The controls beyond ASCII start with one of the last two.
+            if (next < ' ' || next == '\\' || next == 0x7f || next == 0xc2 || next == 0xe2) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** How many columns of a terminal printable text fills. */
     public static int width(String text) {
         int width = 0;

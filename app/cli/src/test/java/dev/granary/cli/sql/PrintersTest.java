@@ -1,5 +1,6 @@
 package dev.granary.cli.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,11 +11,15 @@ import dev.granary.client.Stats;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PrintersTest {
@@ -22,7 +27,7 @@ class PrintersTest {
     private static final String RIGHT_TO_LEFT = Character.toString(0x202e);
     private static final String UNRULY = "=\033[2J\u009b" + RIGHT_TO_LEFT + "\"a,\\b\"\r\n";
 
-    private final StringWriter text = new StringWriter();
+    private final ByteArrayOutputStream text = new ByteArrayOutputStream();
     private final Output out = new Output(text);
 
     @Test
@@ -33,7 +38,7 @@ class PrintersTest {
         table.row(Arrays.asList(null, BigDecimal.TEN));
         table.end(0, new Stats(3, 1, 28, 2_000_000, 0, 500, List.of()));
 
-        assertThat(text).hasToString("""
+        assertThat(text.toString(UTF_8)).isEqualTo("""
                 T             N
                 ----  ---------
                 穀倉  0.0000001
@@ -51,7 +56,7 @@ class PrintersTest {
         table.row(List.of("2", BigDecimal.TEN));
         table.finish(true, null);
 
-        assertThat(text.toString()).endsWith("1.5   0.25\n2    10.00\n");
+        assertThat(text.toString(UTF_8)).endsWith("1.5   0.25\n2    10.00\n");
     }
 
     @Test
@@ -62,7 +67,7 @@ class PrintersTest {
             table.row(List.of("x", BigDecimal.ONE));
         }
 
-        assertThat(text.toString()).hasLineCount(2002);
+        assertThat(text.toString(UTF_8)).hasLineCount(2002);
     }
 
     @Test
@@ -71,7 +76,7 @@ class PrintersTest {
             print(printer, UNRULY);
         }
 
-        assertThat(text.toString())
+        assertThat(text.toString(UTF_8))
                 .doesNotContain("\033", "\u009b", RIGHT_TO_LEFT, "\r")
                 .contains("\\u001b[2J");
     }
@@ -80,14 +85,69 @@ class PrintersTest {
     void csvForAProgramIsExact() {
         print(new CsvPrinter(out, false, false), UNRULY);
 
-        assertThat(text).hasToString("T,N\n\"" + UNRULY.replace("\"", "\"\"") + "\",-1\n");
+        assertThat(text.toString(UTF_8)).isEqualTo("T,N\n\"" + UNRULY.replace("\"", "\"\"") + "\",-1\n");
+    }
+
+    @Test
+    void rawRowsPrintAsTheirValuesDo() throws IOException {
+        Random random = new Random(7);
+        ObjectMapper mapper = new ObjectMapper();
+        List<String> pieces = List.of(
+                "a",
+                "null",
+                " ",
+                ",",
+                "\"",
+                "\\",
+                "]",
+                "\n",
+                "\r",
+                "\t",
+                "é",
+                "穀",
+                "🌾",
+                "\177",
+                "\u009b",
+                "\033",
+                RIGHT_TO_LEFT);
+        for (Function<Output, Printer> format :
+                List.<Function<Output, Printer>>of(to -> new CsvPrinter(to, false, false), JsonPrinter::new)) {
+            ByteArrayOutputStream raw = new ByteArrayOutputStream();
+            text.reset();
+            Printer ofValues = format.apply(out);
+            Printer ofBytes = format.apply(new Output(raw));
+            int taken = 0;
+            for (int i = 0; i < 2000; i++) {
+                List<Object> row = Stream.<Object>generate(() -> switch (random.nextInt(6)) {
+                            case 0 -> null;
+                            case 1 -> BigDecimal.valueOf(random.nextInt(), 2);
+                            case 2 -> random.nextBoolean();
+                            default ->
+                                random.ints(1 + random.nextInt(3), 0, pieces.size())
+                                        .mapToObj(pieces::get)
+                                        .collect(Collectors.joining());
+                        })
+                        .limit(1 + random.nextInt(3))
+                        .toList();
+                byte[] json = (" " + mapper.writeValueAsString(row) + ",").getBytes(UTF_8);
+                ofValues.row(row);
+                if (ofBytes.rawRows().take(json, 1, json.length - 1)) {
+                    taken++;
+                } else {
+                    ofBytes.row(row);
+                }
+            }
+
+            assertThat(raw.toString(UTF_8)).isEqualTo(text.toString(UTF_8));
+            assertThat(taken).isBetween(500, 1950);
+        }
     }
 
     @Test
     void csvForASpreadsheetDefusesTextButNotNumbers() {
         print(new CsvPrinter(out, false, true), " -1+1");
 
-        assertThat(text).hasToString("\"T\",\"N\"\n\"' -1+1\",-1\n");
+        assertThat(text.toString(UTF_8)).isEqualTo("\"T\",\"N\"\n\"' -1+1\",-1\n");
     }
 
     @Test
@@ -97,7 +157,7 @@ class PrintersTest {
         json.row(List.of(UNRULY, Double.NaN));
         json.finish(false, new GranaryException(ErrorCode.DIVISION_BY_ZERO, "No"));
 
-        JsonNode document = new ObjectMapper().readTree(text.toString());
+        JsonNode document = new ObjectMapper().readTree(text.toString(UTF_8));
         assertThat(document.at("/results/0/rows/0/0").asText()).isEqualTo(UNRULY);
         assertThat(document.at("/results/0/incomplete").asBoolean()).isTrue();
         assertThat(document.at("/error/oracleCode").asInt()).isEqualTo(1476);

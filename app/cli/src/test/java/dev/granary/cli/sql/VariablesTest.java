@@ -9,7 +9,7 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.error.Position;
 import dev.granary.sql.parse.Script;
 import dev.granary.sql.parse.SqlText;
-import java.io.Writer;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class VariablesTest {
     private final Variables variables = new Variables();
-    private final ClientCommands commands = new ClientCommands(variables, note -> {}, new Output(Writer.nullWriter()));
+    private final ClientCommands commands =
+            new ClientCommands(variables, note -> {}, new Output(OutputStream.nullOutputStream()));
     private final ClientCommands.Runner runner = new ClientCommands.Runner() {
         @Override
         public void include(Path file, boolean besideRunning) {}
