@@ -6,6 +6,7 @@ import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.coordinator.load.stage.ColumnMapping;
 import dev.granary.coordinator.load.stage.TempFolder;
 import dev.granary.coordinator.load.stage.Upload;
+import dev.granary.coordinator.load.stage.Workers;
 import dev.granary.engine.Engine;
 import dev.granary.engine.ParquetUpload;
 import dev.granary.model.catalog.Column;
@@ -102,14 +103,19 @@ public final class ParquetLoad implements AutoCloseable {
         }
     }
 
-    void run(Engine engine, Predicate<String> ignored, Function<Column, ColumnDefault> defaults, Upload upload) {
+    void run(
+            Engine engine,
+            Workers workers,
+            Predicate<String> ignored,
+            Function<Column, ColumnDefault> defaults,
+            Upload upload) {
         try (BatchReader rows = open(engine)) {
             List<String> names = rows.getVectorSchemaRoot().getSchema().getFields().stream()
                     .map(Field::getName)
                     .toList();
             ColumnMapping mapping = namingTheFile(() -> ColumnMapping.byName(upload.table(), names, ignored, defaults));
-            try {
-                ArrowRows.upload(rows, mapping, name, upload);
+            try (BatchReader ahead = new ReadAhead(rows, workers)) {
+                ArrowRows.upload(ahead, mapping, name, upload);
             } catch (GranaryException failure) {
                 // Only the reader blames the file as a whole.
                 throw failure.code() == ErrorCode.INVALID_FILE ? named(failure) : failure;

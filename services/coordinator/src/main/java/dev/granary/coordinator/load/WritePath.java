@@ -102,7 +102,7 @@ public final class WritePath implements TableWriter, FileLoader, AutoCloseable {
                 try (ParquetLoad load =
                         new ParquetLoad(file.name(), staging.tempFolder(), upload.isEncrypted(), cancellation)) {
                     load.receive(content.bytes());
-                    load.run(engine, options::ignores, defaults, upload);
+                    load.run(engine, staging.workers(), options::ignores, defaults, upload);
                 }
             } else {
                 new CsvLoad(file, options, upload).run(content.bytes(), defaults, staging.workers(), cancellation);

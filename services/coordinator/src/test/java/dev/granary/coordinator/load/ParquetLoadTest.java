@@ -20,6 +20,7 @@ import java.time.LocalDate;
 import java.time.temporal.JulianFields;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -164,6 +165,23 @@ class ParquetLoadTest extends WritePathFixture {
         assertThat(refusal(() -> load(table("I NUMBER(5)", "HALF NUMBER"), file)))
                 .startsWith("PRECISION_EXCEEDED f, row 100001, column I: '100000'");
         assertThat(refusal(() -> load(table("I NUMBER"), file))).contains("f: 'half' is not a column");
+    }
+
+    @Test
+    void runsOfNullsAndTextsOfAnyLengthStayInTheirRows() throws Exception {
+        byte[] file = parquet("""
+                SELECT CASE WHEN i % 29 > i % 3 THEN i END AS n,
+                  CASE WHEN i % 1000 <> 7 THEN repeat(i || '', CASE WHEN i % 997 = 0 THEN 5000 ELSE i % 40 END) END AS t
+                FROM range(20000) r(i)""");
+
+        assertThat(rows(load(table("N NUMBER", "T CLOB"), file)))
+                .isEqualTo(IntStream.range(0, 20_000)
+                        .mapToObj(i -> {
+                            String text = Integer.toString(i).repeat(i % 997 == 0 ? 5000 : i % 40);
+                            return (i % 29 > i % 3 ? Integer.toString(i) : "NULL") + "|"
+                                    + (i % 1000 == 7 || text.isEmpty() ? "NULL" : text);
+                        })
+                        .toList());
     }
 
     @Test

@@ -1,21 +1,20 @@
 package dev.granary.coordinator.load.stage;
 
+import static dev.granary.arrow.ArrowBytes.bit;
+import static dev.granary.arrow.ArrowBytes.view;
+
 import dev.granary.arrow.ArrowValues;
 import dev.granary.coordinator.load.column.ColumnBuffer;
 import dev.granary.model.error.GranaryException;
 import dev.granary.model.type.Datum;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.IntConsumer;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.BigIntVector;
-import org.apache.arrow.vector.BitVectorHelper;
-import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.Float8Vector;
-import org.apache.arrow.vector.IntVector;
-import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Feeds an upload from Arrow batches: a query's result, or a Parquet file. */
 public final class ArrowRows implements RowSource {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final long MICROS_PER_SECOND = 1_000_000;
     private static final long SECONDS_PER_DAY = 86_400;
+    private static final int COPY_BYTES = 16 << 10;
 
     private final List<FieldVector> vectors;
     private byte[] scratch = new byte[0];
@@ -83,69 +84,118 @@ public final class ArrowRows implements RowSource {
         return text(vectors.get(field), first + row);
     }
 
+    /** Each type has a loop of its own, so that the compiler sees one kind of target in it and inlines the checks. */
     @Override
     public void copy(int field, int from, int to, ColumnBuffer target) {
         FieldVector vector = vectors.get(field);
-        IntConsumer value = adder(vector, target);
-        ArrowBuf validity = vector.getValidityBuffer();
-        for (int row = first + from; row < first + to; row++) {
-            if (BitVectorHelper.get(validity, row) == 0) {
-                target.addNull();
+        ByteBuffer validity = view(vector.getValidityBuffer());
+        ByteBuffer data = view(vector.getDataBuffer());
+        for (int row = first + from, end = first + to; row < end; ) {
+            int start = row;
+            while (row < end && bit(validity, row)) {
+                row += row % Byte.SIZE == 0 && validity.get(row / Byte.SIZE) == -1 ? Byte.SIZE : 1;
+            }
+            if (row > start) {
+                addValues(vector, data, start, Math.min(row, end), target);
             } else {
-                value.accept(row);
+                target.addNull();
+                row++;
             }
         }
     }
 
-    private IntConsumer adder(FieldVector vector, ColumnBuffer target) {
-        ArrowBuf data = vector.getDataBuffer();
-        return switch (vector.getMinorType()) {
-            case BIT -> row -> target.addBoolean(BitVectorHelper.get(data, row) != 0);
-            case INT -> row -> target.addNumber(IntVector.get(data, row), 0);
-            case BIGINT -> row -> target.addNumber(BigIntVector.get(data, row), 0);
-            case DECIMAL -> row -> addDecimal((DecimalVector) vector, row, target);
-            case FLOAT4 -> row -> target.addReal(data.getFloat((long) row * Float.BYTES), true);
-            case FLOAT8 -> row -> target.addReal(Float8Vector.get(data, row), false);
-            case VARCHAR -> row -> addByteString(vector, row, true, target);
-            case VARBINARY -> row -> addByteString(vector, row, false, target);
-            case DATEDAY -> row -> target.addMoment(DateDayVector.get(data, row) * SECONDS_PER_DAY, 0);
-            case TIMESTAMPMICRO -> row -> addMoment(TimeStampVector.get(data, row), 1_000_000, target);
-            case TIMESTAMPNANO -> row -> addMoment(TimeStampVector.get(data, row), NANOS_PER_SECOND, target);
-            case INTERVALMONTHDAYNANO -> row -> target.add(ArrowValues.datum(vector, row));
+    /** None of the rows is NULL. */
+    private void addValues(FieldVector vector, ByteBuffer data, int from, int to, ColumnBuffer target) {
+        switch (vector.getMinorType()) {
+            case INT -> addInts(data, from, to, target);
+            case BIGINT -> addLongs(data, from, to, target);
+            case DECIMAL -> addDecimals((DecimalVector) vector, data, from, to, target);
+            case FLOAT4 -> addReals(data, from, to, true, target);
+            case FLOAT8 -> addReals(data, from, to, false, target);
+            case VARCHAR -> addByteStrings(vector, from, to, true, target);
+            case VARBINARY -> addByteStrings(vector, from, to, false, target);
+            case DATEDAY -> addDays(data, from, to, target);
+            case TIMESTAMPMICRO -> addMoments(data, from, to, MICROS_PER_SECOND, target);
+            case TIMESTAMPNANO -> addMoments(data, from, to, NANOS_PER_SECOND, target);
+            case BIT -> IntStream.range(from, to).forEach(row -> target.addBoolean(bit(data, row)));
+            case INTERVALMONTHDAYNANO ->
+                IntStream.range(from, to).forEach(row -> target.add(ArrowValues.datum(vector, row)));
             default -> throw new IllegalArgumentException("No column takes " + vector.getField());
-        };
-    }
-
-    private static void addDecimal(DecimalVector vector, int row, ColumnBuffer target) {
-        long at = (long) row * DecimalVector.TYPE_WIDTH;
-        long low = vector.getDataBuffer().getLong(at);
-        if (vector.getDataBuffer().getLong(at + Long.BYTES) == low >> 63) {
-            target.addNumber(low, vector.getScale());
-        } else {
-            target.addNumber(vector.getObject(row));
         }
     }
 
-    private static void addMoment(long ticks, long ticksPerSecond, ColumnBuffer target) {
-        long fraction = Math.floorMod(ticks, ticksPerSecond);
-        target.addMoment(Math.floorDiv(ticks, ticksPerSecond), (int) (fraction * (NANOS_PER_SECOND / ticksPerSecond)));
+    private static void addInts(ByteBuffer data, int from, int to, ColumnBuffer target) {
+        for (int row = from; row < to; row++) {
+            target.addNumber(data.getInt(row * Integer.BYTES), 0);
+        }
     }
 
-    private void addByteString(FieldVector vector, int row, boolean isText, ColumnBuffer target) {
-        int start = vector.getOffsetBuffer().getInt((long) row * Integer.BYTES);
-        int length = vector.getOffsetBuffer().getInt((row + 1L) * Integer.BYTES) - start;
-        if (length == 0) {
-            target.addNull();
-            return;
+    private static void addLongs(ByteBuffer data, int from, int to, ColumnBuffer target) {
+        for (int row = from; row < to; row++) {
+            target.addNumber(data.getLong(row * Long.BYTES), 0);
         }
-        if (scratch.length < length) {
-            scratch = new byte[length + length / 2];
+    }
+
+    private static void addDecimals(DecimalVector vector, ByteBuffer data, int from, int to, ColumnBuffer target) {
+        int scale = vector.getScale();
+        for (int row = from; row < to; row++) {
+            long low = data.getLong(row * DecimalVector.TYPE_WIDTH);
+            if (data.getLong(row * DecimalVector.TYPE_WIDTH + Long.BYTES) == low >> 63) {
+                target.addNumber(low, scale);
+            } else {
+                target.addNumber(vector.getObject(row));
+            }
         }
-        vector.getDataBuffer().getBytes(start, scratch, 0, length);
-        if (isText) {
-            target.addText(scratch, 0, length);
-        } else {
-            target.addBytes(scratch, 0, length);
+    }
+
+    private static void addReals(ByteBuffer data, int from, int to, boolean single, ColumnBuffer target) {
+        for (int row = from; row < to; row++) {
+            target.addReal(single ? data.getFloat(row * Float.BYTES) : data.getDouble(row * Double.BYTES), single);
+        }
+    }
+
+    private static void addDays(ByteBuffer data, int from, int to, ColumnBuffer target) {
+        for (int row = from; row < to; row++) {
+            target.addMoment(data.getInt(row * Integer.BYTES) * SECONDS_PER_DAY, 0);
+        }
+    }
+
+    private static void addMoments(ByteBuffer data, int from, int to, long ticksPerSecond, ColumnBuffer target) {
+        long nanosPerTick = NANOS_PER_SECOND / ticksPerSecond;
+        for (int row = from; row < to; row++) {
+            long ticks = data.getLong(row * Long.BYTES);
+            long second = Math.floorDiv(ticks, ticksPerSecond);
+            target.addMoment(second, (int) ((ticks - second * ticksPerSecond) * nanosPerTick));
+        }
+    }
+
+    /** Short values are brought to the heap many at a time. */
+    private void addByteStrings(FieldVector vector, int from, int to, boolean isText, ColumnBuffer target) {
+        ArrowBuf offsets = vector.getOffsetBuffer();
+        int last = offsets.getInt((long) to * Integer.BYTES);
+        int start = offsets.getInt((long) from * Integer.BYTES);
+        int copiedFrom = start;
+        int copiedTo = start;
+        for (int row = from; row < to; row++) {
+            int end = offsets.getInt((row + 1L) * Integer.BYTES);
+            Objects.checkFromToIndex(start, end, last);
+            if (end > copiedTo) {
+                int length = Math.max(end - start, Math.min(last - start, COPY_BYTES));
+                if (scratch.length < length) {
+                    scratch = new byte[length + length / 2];
+                }
+                vector.getDataBuffer().getBytes(start, scratch, 0, length);
+                copiedFrom = start;
+                copiedTo = start + length;
+            }
+            if (end == start) {
+                target.addNull();
+            } else if (isText) {
+                target.addText(scratch, start - copiedFrom, end - copiedFrom);
+            } else {
+                target.addBytes(scratch, start - copiedFrom, end - copiedFrom);
+            }
+            start = end;
         }
     }
 
