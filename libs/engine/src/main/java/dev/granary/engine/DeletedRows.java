@@ -61,7 +61,7 @@ public final class DeletedRows {
                 slots.add(first + offset);
                 vectorsBySlot.put(first + offset, new Bits(vector));
             });
-            return "%s((CAST(%s AS BIGINT) + %d) * %d + %s)"
+            return "%s(((CAST(%s AS BIGINT) + %d) * %d) | %s)"
                     .formatted(FUNCTION, number, first, 1L << POSITION_BITS, position);
         }
 

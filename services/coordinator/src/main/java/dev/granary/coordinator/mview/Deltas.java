@@ -57,8 +57,7 @@ record Deltas(
         for (Table now : tables) {
             Set<Integer> leafIds =
                     Objects.requireNonNull(changed.get(now.definition().id()));
-            Table old =
-                    asBuilt(now, leafIds, view.build().orElseThrow(), execution).orElse(null);
+            Table old = asBuilt(now, leafIds, view, execution).orElse(null);
             if (old == null || !keepsItsSegments(segmentsOf(old, leafIds), segmentsOf(now, leafIds))) {
                 return Optional.empty();
             }
@@ -92,12 +91,12 @@ record Deltas(
                 inTables));
     }
 
-    /** Each changed leaf is found under the transaction's own writes, at the start of today's, or else in the past. */
-    private static Optional<Table> asBuilt(Table now, Set<Integer> leafIds, ViewBuild build, Execution execution) {
+    /** Each changed leaf is found under the transaction's own writes, at the start of today's, with or without its later deletes, or else in the past. */
+    private static Optional<Table> asBuilt(Table now, Set<Integer> leafIds, StoredView view, Execution execution) {
+        ViewBuild build = view.build().orElseThrow();
         long id = now.definition().id();
         Table committed = execution.committedSnapshot().tables().get(id);
         List<Supplier<Optional<Table>>> holders = List.of(
-                () -> Optional.of(now),
                 Suppliers.memoize(() -> execution.past().find(id, build.origin().readScn())),
                 Suppliers.memoize(() -> execution.past().find(id, build.commitScn())));
         PMap<Integer, Leaf> leaves = now.leaves();
@@ -110,7 +109,11 @@ record Deltas(
             } else if (under != null && under.contentVersion() == mark.contentVersion()) {
                 found = Optional.of(under.segments());
             } else {
-                found = Optional.empty();
+                found = mark.findIn(now.leaves().get(leafId))
+                        .or(() -> mark.findIn(execution
+                                .views()
+                                .lastReads
+                                .undeleted(view.definition().tableId(), now, leafId)));
                 for (Supplier<Optional<Table>> holder : holders) {
                     found = found.or(() -> holder.get()
                             .flatMap(table -> mark.findIn(table.leaves().get(leafId))));

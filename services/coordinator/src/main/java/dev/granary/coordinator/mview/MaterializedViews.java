@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the statements of one coordinator share of materialized views. */
 public final class MaterializedViews {
+    final LastReads lastReads = new LastReads();
+
     private final ViewShapes shapes = new ViewShapes();
 
     public void addTo(Features features) {

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 final class Refresher {
     /** No partition has this leaf. Its lock lets the refreshes of a view take turns. */
     private static final int VIEW_LEAF = -3;
-    /** The delta of more rows than this is computed once and kept, rather than twice. */
+    /** A delta that is read from files of more rows than this is computed once and kept, rather than twice. */
     private static final double MIN_KEPT_ROWS = 100_000;
 
     enum Request {
@@ -174,7 +174,7 @@ final class Refresher {
         Execution seeing = execution.against(deltas.state());
         QueryPlan delta = fast.delta();
         if (!fast.rereadsDelta()
-                || deltas.rows() < execution.session().settings().threshold(MIN_KEPT_ROWS)) {
+                || deltas.rowsInFiles() < execution.session().settings().threshold(MIN_KEPT_ROWS)) {
             replace(fast.replacement(delta), seeing);
             return;
         }
@@ -269,6 +269,7 @@ final class Refresher {
         long stamp = ViewBuild.stampOf(transaction.state().snapshot().table(id));
         ViewBuild.Origin origin = new ViewBuild.Origin(
                 how, view.shape().meaning(), believed, System.currentTimeMillis(), read.scn(), stamp);
+        view.shape().tableIds().forEach(source -> execution.views().lastReads.remember(id, read.table(source)));
         transaction.add(Writes.of(RecordBuild.of(
                 read,
                 id,

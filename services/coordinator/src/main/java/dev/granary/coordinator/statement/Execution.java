@@ -4,6 +4,7 @@ import dev.granary.coordinator.audit.AuditTrail;
 import dev.granary.coordinator.link.Links;
 import dev.granary.coordinator.link.OpenLinks;
 import dev.granary.coordinator.load.TableWriter;
+import dev.granary.coordinator.mview.MaterializedViews;
 import dev.granary.coordinator.query.StageRunner;
 import dev.granary.coordinator.replica.ReadRouter;
 import dev.granary.coordinator.session.Session;
@@ -290,6 +291,10 @@ public final class Execution {
     /** Plans and runs queries as a part of this statement. */
     public Queries queries() {
         return new Queries(this, parts, request.declaredTypes(), cached);
+    }
+
+    public MaterializedViews views() {
+        return parts.features().views();
     }
 
     public Flashback past() {
