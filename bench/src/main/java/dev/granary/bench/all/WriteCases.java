@@ -5,10 +5,12 @@ import static dev.granary.bench.engine.DuckDbProcess.literal;
 import dev.granary.bench.all.Case.Time;
 import dev.granary.bench.all.Case.Times;
 import dev.granary.bench.answer.Ordering;
+import dev.granary.bench.flight.Fetcher;
 import dev.granary.client.Folders;
 import dev.granary.client.JobsClient;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -34,6 +36,7 @@ final class WriteCases {
                 write("load wide CSV", (rig, random) -> load(rig, Table.WIDE, "csv", false)),
                 write("load long strings", (rig, random) -> load(rig, Table.NOTES, "csv", false)),
                 write(Case.COMMAND_LINE + "load CSV", (rig, random) -> load(rig, Table.FACTS, "csv", true)),
+                write("Flight SQL, ingest", WriteCases::ingest),
                 write("CREATE TABLE AS", WriteCases::createAs),
                 change(
                         "INSERT of one row",
@@ -76,6 +79,34 @@ final class WriteCases {
                     default -> TOTALS + "fresh";
                 });
         return new Times(granary, duckDb);
+    }
+
+    /** Both engines take the facts from the same file of Arrow batches, DuckDB within the client's process. */
+    private static Times ingest(Rig rig, Random random) throws IOException {
+        Fetcher fetcher = rig.fetcher();
+        String facts = rig.sql(Table.FACTS.sqlName());
+        if (rig.isFirst("batches")) {
+            fetcher.fetch(Fetcher.Way.SAVE, false, "FROM " + facts);
+        }
+        drop(rig);
+        rig.granary("CREATE TABLE fresh (" + Table.FACTS.columns + ")" + UNCACHED + Table.FACTS.partitions);
+        fetcher.fetch(
+                Fetcher.Way.DUCKDB,
+                false,
+                "CREATE OR REPLACE TABLE fresh AS FROM " + facts + " LIMIT 0; CHECKPOINT; FROM fresh");
+        List<Long> rows = new ArrayList<>();
+        Times times = new Times(
+                rig.timeGranary(() -> rows.add(
+                        fetcher.fetch(Fetcher.Way.FLIGHT_INGEST, false, "fresh").rows())),
+                Rig.time(
+                        fetcher.handle(),
+                        () -> rows.add(fetcher.fetch(Fetcher.Way.DUCKDB_INGEST, false, "fresh")
+                                .rows())));
+        if (!rows.equals(List.of(rig.rows(), rig.rows()))) {
+            throw Rig.wrong("the engines took " + rows + " rows");
+        }
+        Rig.requireSame(rig.duckDb(TOTALS + facts), rig.granary(TOTALS + "fresh"), Ordering.of(""));
+        return times;
     }
 
     private static Times createAs(Rig rig, Random random) throws IOException {

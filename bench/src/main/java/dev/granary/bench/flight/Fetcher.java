@@ -13,13 +13,17 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** A child process that fetches results as Arrow batches, from a server or from a DuckDB database of its own. */
+/** A child process that moves Arrow batches out of and into a server, or a DuckDB database of its own. */
 public final class Fetcher implements AutoCloseable {
-    /** Where the batches come from. */
+    /** Where the batches come from, or go. */
     public enum Way {
         FLIGHT,
         REST,
-        DUCKDB
+        DUCKDB,
+        /** Writes the rows of a DuckDB query to a file, for the two ways below, which take a table's name for a query. */
+        SAVE,
+        FLIGHT_INGEST,
+        DUCKDB_INGEST
     }
 
     /** The digest is of every value, whatever the rows' order, or 0 if it was not asked for. */
