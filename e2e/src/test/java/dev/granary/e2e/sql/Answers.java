@@ -18,8 +18,14 @@ public final class Answers {
             "cell_offload_processing",
             "duplicated_tables");
     /** These are tried only on random queries. Most do nothing unless the session plans as if tables were large. */
-    static final List<String> SWITCHES_FOR_LARGE_TABLES =
-            List.of("join_pruning", "join_filters", "granules", "shared_scans", "unnest_subquery");
+    static final List<String> SWITCHES_FOR_LARGE_TABLES = List.of(
+            "join_pruning",
+            "join_filters",
+            "granules",
+            "shared_scans",
+            "unnest_subquery",
+            "join_sides",
+            "group_by_placement");
 
     private Answers() {}
 

@@ -96,11 +96,8 @@ public final class Engine implements AutoCloseable {
         fragment.javaCalls().forEach(javaFunctions::register);
         EngineSession session = session(cancellation);
         try {
-            inputs.forEach((id, readers) -> session.update("CREATE TEMP TABLE input_" + id + " AS "
-                    + readers.stream()
-                            .map(reader ->
-                                    "SELECT * FROM " + session.register(reader).name())
-                            .collect(Collectors.joining(" UNION ALL "))));
+            inputs.forEach((id, readers) ->
+                    store(session, id, readers, fragment.parts().contains(new Fragment.Unordered(id))));
             if (fragment.parts().contains(new Fragment.AnyOrder())) {
                 session.update("SET SESSION preserve_insertion_order = false");
             }
@@ -118,6 +115,20 @@ public final class Engine implements AutoCloseable {
         } catch (RuntimeException failure) {
             session.close();
             throw GranaryException.from(failure);
+        }
+    }
+
+    private static void store(EngineSession session, int id, List<ArrowReader> readers, boolean inAnyOrder) {
+        if (inAnyOrder) {
+            session.update("SET SESSION preserve_insertion_order = false");
+        }
+        session.update("CREATE TEMP TABLE input_" + id + " AS "
+                + readers.stream()
+                        .map(reader ->
+                                "SELECT * FROM " + session.register(reader).name())
+                        .collect(Collectors.joining(" UNION ALL ")));
+        if (inAnyOrder) {
+            session.update("SET SESSION preserve_insertion_order = true");
         }
     }
 

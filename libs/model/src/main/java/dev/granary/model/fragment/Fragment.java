@@ -23,7 +23,7 @@ public record Fragment(
         Set<JavaCall> javaCalls,
         Map<String, CellInfo> lenders,
         @Nullable Share share) {
-    public sealed interface Part permits Text, Input, TableRead, AnyOrder, Grouping, Profile {}
+    public sealed interface Part permits Text, Input, TableRead, AnyOrder, Unordered, Grouping, Profile {}
 
     public record Text(String sql) implements Part {}
 
@@ -32,6 +32,9 @@ public record Fragment(
 
     /** Adds no text. It lets rows that nothing sorts come in any order, so that threads can share a scan below an OFFSET. */
     public record AnyOrder() implements Part {}
+
+    /** Adds no text. It lets the coordinator store the rows of an {@link Input} in any order. */
+    public record Unordered(int inputId) implements Part {}
 
     /** Adds no text. It tells about how many rows the largest GROUP BY takes, and how many aggregates they all have. */
     public record Grouping(long rows, int aggregates) implements Part {}

@@ -7,6 +7,7 @@ import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.Supplied;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -17,7 +18,10 @@ final class FragmentInputs {
     private final Multimap<RelNode, StageEmitter.Emitted> emitted = ArrayListMultimap.create();
     private boolean written;
 
-    FragmentInputs(StageEmitter stages) {
+    private final Set<RelNode> unordered;
+
+    FragmentInputs(StageEmitter stages, Set<RelNode> unordered) {
+        this.unordered = unordered;
         this.stages = stages;
     }
 
@@ -49,6 +53,9 @@ final class FragmentInputs {
                 .findFirst()
                 .orElse(byId.size());
         byId.putIfAbsent(id, gathered.stage());
+        if (unordered.contains(relation)) {
+            text.allowAnyOrderOf(id);
+        }
         return Block.reading(text.hole(cell -> new Fragment.Input(id)), gathered.columns(), text.newAlias());
     }
 }

@@ -8,6 +8,7 @@ import dev.granary.model.placement.CellInfo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,7 @@ final class FragmentText {
     private final SharedTables shared = new SharedTables();
     private final List<ScanRead> reads = new ArrayList<>();
     private final Map<ScanRead, ScanRead> commonRows;
+    private final Set<Fragment.Unordered> unordered = new LinkedHashSet<>();
     private int aliases;
     private boolean anyOrder;
     private long groupedRows;
@@ -86,6 +88,10 @@ final class FragmentText {
         anyOrder = true;
     }
 
+    void allowAnyOrderOf(int input) {
+        unordered.add(new Fragment.Unordered(input));
+    }
+
     void groups(long rows, int calls) {
         groupedRows = Math.max(groupedRows, rows);
         aggregates += Math.max(1, calls);
@@ -103,6 +109,7 @@ final class FragmentText {
 
     Fragment fragment(String sql, @Nullable CellInfo cell, List<Fragment.Part> shortcut) {
         List<Fragment.Part> parts = parts(sql, cell);
+        parts.addAll(unordered);
         if (groupedRows > 0) {
             parts.add(new Fragment.Grouping(groupedRows, aggregates));
         }

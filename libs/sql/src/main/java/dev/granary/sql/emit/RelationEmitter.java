@@ -266,7 +266,8 @@ final class RelationEmitter {
             return emit(shorter.get(), needed);
         }
         int leftWidth = Relations.width(join.getLeft());
-        ImmutableBitSet used = needed.union(Expressions.columnsUsed(List.of(join.getCondition())));
+        ImmutableBitSet tested = stages.joinSides().keysToTest(join);
+        ImmutableBitSet used = needed.union(tested).union(Expressions.columnsUsed(List.of(join.getCondition())));
         Block left = side(join.getLeft(), used.get(0, leftWidth), type.generatesNullsOnLeft());
         Block right = side(join.getRight(), rightPart(used, leftWidth), type.generatesNullsOnRight());
         List<@Nullable Code> columns = beside(left, right);
@@ -278,7 +279,11 @@ final class RelationEmitter {
         return Block.of("(" + from + ")", columns)
                 .and(left.where())
                 .and(right.where())
-                .and(type == JoinRelType.INNER ? conditions : List.of());
+                .and(type == JoinRelType.INNER ? conditions : List.of())
+                .and(tested.toList().stream()
+                        .map(key ->
+                                "(" + Objects.requireNonNull(columns.get(key)).text() + " IS NOT NULL)")
+                        .toList());
     }
 
     /** The conditions of a side that is padded with NULLs must apply before the join, so they cannot join the block's WHERE. */

@@ -19,6 +19,7 @@ import dev.granary.sql.code.Code;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.split.JoinSides;
 import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
 import dev.granary.sql.star.Shortcuts;
@@ -43,6 +44,7 @@ public final class StageEmitter {
     private final Evaluator evaluator;
     private final SessionSettings settings;
     private final Supplies supplies;
+    private final JoinSides joinSides;
     private final List<RelNode> edges = new ArrayList<>();
     private final SharedStages shared = new SharedStages();
     private final SharedScans sharedScans;
@@ -63,6 +65,7 @@ public final class StageEmitter {
         this.evaluator = evaluator;
         this.settings = settings;
         this.sharedScans = new SharedScans(locations, estimates, stars, settings);
+        this.joinSides = new JoinSides(locations, estimates, settings);
     }
 
     /** A stage and the widths of its columns; null for those that were not asked for. */
@@ -86,7 +89,8 @@ public final class StageEmitter {
             return new Emitted(
                     new Stage(number(gather), List.of(), Map.of(), null, earlier.replay(), routing), earlier.columns());
         }
-        FragmentInputs inputs = new FragmentInputs(this);
+        FragmentInputs inputs = new FragmentInputs(
+                this, gather.cells().isEmpty() ? UnorderedInputs.of(gather.getInput(), estimates) : Set.of());
         Written plain = write(gather, needed, new FragmentText(), inputs, null);
         FragmentText text = plain.text;
         Block block = plain.block;
@@ -205,6 +209,10 @@ public final class StageEmitter {
 
     StarJoins stars() {
         return stars;
+    }
+
+    JoinSides joinSides() {
+        return joinSides;
     }
 
     long rowsOf(RelNode relation) {

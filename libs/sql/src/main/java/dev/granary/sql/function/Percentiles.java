@@ -15,11 +15,14 @@ import dev.granary.sql.code.Literals;
 import dev.granary.sql.code.Primitive;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /** MEDIAN, PERCENTILE_CONT and PERCENTILE_DISC. They find the rows that they need and interpolate exactly. */
-final class Percentiles {
+public final class Percentiles {
     /** Which of n rows, counted from 1, is wanted for a fraction p. */
     private enum Place {
         /** The first whose CUME_DIST is at least p. */
@@ -28,6 +31,11 @@ final class Percentiles {
         BELOW,
         /** The first at or after that. */
         ABOVE;
+
+        RexNode of(RexNode fraction, RexNode count) {
+            Primitive position = new Primitive("PLACE_" + this, call -> of(call, call.get(0), call.get(1)));
+            return Expressions.call(position, SqlType.NUMBER, fraction, count);
+        }
 
         Code of(Call call, Code fraction, Code count) {
             Code one = Literals.of(BigDecimal.ONE);
@@ -38,12 +46,51 @@ final class Percentiles {
                 case ABOVE -> "(CAST(ceil($0) AS BIGINT) + 1)";
             };
             // The engine rounds an integer through a double.
-            return Code.of(
-                    Code.fill(template, exact.as(PhysicalType.wideDecimal(exact.scale()))),
-                    AggregateFunctions.ROW_COUNT);
+            Code decimal = exact.type().isInteger() ? exact.as(PhysicalType.wideDecimal(0)) : exact;
+            return Code.of(Code.fill(template, decimal), AggregateFunctions.ROW_COUNT);
         }
     }
 
+    /** Which value of a group one of the aggregates behind a percentile picks. Their operands are the value and the fraction. */
+    public static final class Pick {
+        private static final Primitive IF_REACHED = new Primitive(
+                "IF_REACHED",
+                call -> Code.of(
+                        Code.fill(
+                                "CASE WHEN $0 >= $1 THEN $2 END",
+                                call.get(0),
+                                call.get(1),
+                                call.get(2).strict()),
+                        call.get(2).width()));
+
+        private final Place place;
+        private final Direction direction;
+
+        private Pick(Place place, boolean descending) {
+            this.place = place;
+            this.direction = new Direction(descending, false);
+        }
+
+        /** For rows that each stand for a count of equal values: the value if it is the picked one or a later one, else NULL. */
+        public RexNode fromThereOn(List<RexNode> groupKeys, RexNode value, RexNode count, RexNode fraction) {
+            Primitive total =
+                    AggregateFunctions.mergeOf(AggregateFunctions.COUNT).orElseThrow();
+            Over group = new Over(groupKeys, Ordering.NONE, null, List.of());
+            return Expressions.call(
+                    IF_REACHED,
+                    Types.of(value),
+                    group.orderedBy(Ordering.NONE.then(value, direction)).call(total, SqlType.NUMBER, count),
+                    place.of(fraction, group.call(total, SqlType.NUMBER, count)),
+                    value);
+        }
+
+        /** The aggregate that gives the first of some values in the percentile's order. */
+        public Primitive first() {
+            return direction.descending() ? AggregateFunctions.MAX : AggregateFunctions.MIN;
+        }
+    }
+
+    private static final Pattern PICKING = Pattern.compile("(?:MEDIAN|PERCENTILE)_(REACHING|BELOW|ABOVE)_(ASC|DESC)");
     private static final BigDecimal HALF = new BigDecimal("0.5");
 
     private static final Primitive FRACTION = new Primitive("FRACTION", call -> {
@@ -96,6 +143,15 @@ final class Percentiles {
                 1,
                 1,
                 args -> args.constantInGroup(of(args, onlyKey(args)).valueAt(Place.REACHING), args.all()));
+    }
+
+    /** Empty for any other aggregate. A primitive is known by its name. */
+    public static Optional<Pick> pickOf(Primitive aggregate) {
+        Matcher name = PICKING.matcher(aggregate.name());
+        return name.matches()
+                ? Optional.of(
+                        new Pick(Place.valueOf(name.group(1)), name.group(2).equals("DESC")))
+                : Optional.empty();
     }
 
     private static Percentiles of(Arguments args, RexNode value) {
@@ -172,11 +228,7 @@ final class Percentiles {
         RexNode isWanted = Expressions.test(
                 SqlStdOperatorTable.EQUALS,
                 over.orderedBy(Ordering.NONE.then(value, direction)).call(Ranks.function("ROW_NUMBER"), SqlType.NUMBER),
-                Expressions.call(
-                        new Primitive("PLACE_" + place, call -> place.of(call, call.get(0), call.get(1))),
-                        SqlType.NUMBER,
-                        fraction,
-                        count()));
+                place.of(fraction, count()));
         return over.call(
                 AggregateFunctions.MAX,
                 Types.of(value),

@@ -16,6 +16,7 @@ import dev.granary.sql.prune.Pruner;
 import dev.granary.sql.prune.ScanChoice;
 import dev.granary.sql.session.Optimization;
 import dev.granary.sql.session.SessionSettings;
+import dev.granary.sql.split.CountedPercentiles;
 import dev.granary.sql.split.EarlyAggregates;
 import dev.granary.sql.split.FactoredSums;
 import dev.granary.sql.split.JoinPruning;
@@ -120,8 +121,7 @@ public final class PhysicalPlan {
         this.placed = new Splitter(locations, estimates, evaluator, settings)
                 .split(
                         settings.uses(Optimization.GROUP_BY_PLACEMENT)
-                                ? FactoredSums.apply(
-                                        EarlyAggregates.byJoinKeys(logical, estimates), estimates, locations)
+                                ? groupedEarly(logical, estimates, settings)
                                 : logical);
         StarJoins stars = new StarJoins(state, locations, settings);
         StageEmitter emitter = new StageEmitter(locations, stars, estimates, evaluator, settings, supplies);
@@ -142,6 +142,11 @@ public final class PhysicalPlan {
                 .flatMap(List::stream)
                 .map(note -> "Note - " + note)
                 .toList();
+    }
+
+    private RelNode groupedEarly(RelNode plan, RowEstimates estimates, SessionSettings session) {
+        RelNode beforeJoins = EarlyAggregates.byJoinKeys(plan, estimates);
+        return CountedPercentiles.apply(FactoredSums.apply(beforeJoins, estimates, locations), estimates, session);
     }
 
     public Stage root() {

@@ -22,7 +22,9 @@ public enum Optimization {
     STAR_TRANSFORMATION_ENABLED,
     /** A table is left out where a foreign key says that joining it changes nothing. */
     JOIN_ELIMINATION,
-    /** Rows are grouped before a join that would only make that dearer. */
+    /** The engine is kept from hashing the larger table of a join. */
+    JOIN_SIDES,
+    /** Rows are grouped before a join that would only make that dearer, and equal values before a percentile. */
     GROUP_BY_PLACEMENT,
     /** Scans that keep the same few rows of a table read them once. */
     SHARED_SCANS,

@@ -62,18 +62,25 @@ public final class PartialAggregates {
                         call.getArgList().stream().map(keys::indexOf).toList()));
             } else {
                 merging.add(merging(call, keys.size() + partial.size()));
-                partial.add(call.withArgList(call.getArgList().stream()
-                        .map(column -> keys.size() + column)
-                        .toList()));
+                partial.add(call);
             }
         }
+        RelNode parts = between.apply(groupedBy(rows, keys, partial));
+        return Relations.aggregate(parts, aggregate.getGroupCount(), aggregate.getGroupSets(), merging);
+    }
+
+    /** Groups by any of the rows' columns, where an Aggregate takes only the first ones. */
+    static RelNode groupedBy(RelNode rows, List<Integer> keys, List<AggregateCall> calls) {
         List<RexNode> columns = Stream.concat(
                         keys.stream().map(column -> Expressions.column(rows, column)),
                         Expressions.columns(rows, Relations.width(rows)).stream())
                 .toList();
-        RelNode parts =
-                between.apply(Relations.aggregate(Relations.project(rows, columns), keys.size(), null, partial));
-        return Relations.aggregate(parts, aggregate.getGroupCount(), aggregate.getGroupSets(), merging);
+        List<AggregateCall> moved = calls.stream()
+                .map(call -> call.withArgList(call.getArgList().stream()
+                        .map(column -> keys.size() + column)
+                        .toList()))
+                .toList();
+        return Relations.aggregate(Relations.project(rows, columns), keys.size(), null, moved);
     }
 
     /** The call that combines an aggregate's results over parts of a group, which stand in a column. */
