@@ -56,7 +56,7 @@ public final class CatalogMain {
                         storage,
                         lifecycle,
                         new FeedService(log),
-                        new WorkloadService(WorkloadService.RESTART_GRACE, System::nanoTime),
+                        new WorkloadService(WorkloadService.LEASE, System::nanoTime),
                         host.keep(new AuditService(
                                 host.data().subfolder("catalog"), settings.auditRetention(), settings.auditMaxBytes())),
                         guard.service(),

@@ -53,17 +53,17 @@ final class Pools {
         byCoordinator.remove(coordinator);
     }
 
-    /** Queues or refuses newcomers, and if {@code admitting}, fills free places in order of arrival. */
-    void settle(boolean admitting) {
+    /** Queues or refuses newcomers, and fills free places in order of arrival. */
+    void settle() {
         byCoordinator.values().stream()
                 .flatMap(entries -> entries.values().stream())
                 .sorted(Comparator.comparingLong(entry -> entry.arrived))
                 .collect(Collectors.groupingBy(entry -> entry.place.getGroup()))
                 .values()
-                .forEach(group -> settle(group, admitting));
+                .forEach(Pools::settle);
     }
 
-    private static void settle(List<Entry> group, boolean admitting) {
+    private static void settle(List<Entry> group) {
         long active =
                 group.stream().filter(entry -> entry.state == State.ACTIVE).count();
         long queued =
@@ -76,7 +76,7 @@ final class Pools {
                 entry.state = fits ? State.QUEUED : State.REFUSED;
                 queued += fits ? 1 : 0;
             }
-            if (entry.state == State.QUEUED && admitting && active < limit) {
+            if (entry.state == State.QUEUED && active < limit) {
                 entry.state = State.ACTIVE;
                 active++;
                 queued--;

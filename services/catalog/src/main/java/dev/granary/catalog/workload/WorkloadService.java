@@ -25,11 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Holds the consumer groups' limits across coordinators, and carries questions between them. It needs no writable log. */
 public final class WorkloadService extends WorkloadServiceGrpc.WorkloadServiceImplBase {
 
-    /** Long enough for every coordinator to tell a catalog that has just started what it is running. */
-    public static final Duration RESTART_GRACE = Duration.ofSeconds(3);
-
     /** A coordinator that is silent for this long loses its places. */
-    static final Duration LEASE = Duration.ofSeconds(5);
+    public static final Duration LEASE = Duration.ofSeconds(5);
 
     private static final long ANSWER_MILLIS = 2000;
 
@@ -40,6 +37,10 @@ public final class WorkloadService extends WorkloadServiceGrpc.WorkloadServiceIm
 
         @Nullable
         StreamObserver<SyncReply> call;
+
+        boolean hasLapsed(long now) {
+            return now - heard > LEASE.toNanos();
+        }
     }
 
     private record Inquiry(Set<Long> silent, List<Answer> answers, CompletableFuture<Boolean> complete) {}
@@ -48,12 +49,18 @@ public final class WorkloadService extends WorkloadServiceGrpc.WorkloadServiceIm
     private final Map<Long, Member> members = new HashMap<>();
     private final Map<Long, Inquiry> inquiries = new HashMap<>();
     private final LongSupplier nanoTime;
-    private final long admitsFrom;
+    private final long graceNanos;
+    private long admitsFrom;
     private long lastQuestion = System.currentTimeMillis();
 
+    /**
+     * Creates the service with no place taken.
+     *
+     * @param grace how long the other coordinators get to say what they run, once one is heard after a start or a stall
+     */
     public WorkloadService(Duration grace, LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
-        this.admitsFrom = nanoTime.getAsLong() + grace.toNanos();
+        this.graceNanos = grace.toNanos();
     }
 
     @Override
@@ -62,25 +69,30 @@ public final class WorkloadService extends WorkloadServiceGrpc.WorkloadServiceIm
             // With a handler, answering a caller that has gone is harmless.
             call.setOnCancelHandler(() -> {});
         }
+        long now = nanoTime.getAsLong();
+        if (members.values().stream().allMatch(other -> other.hasLapsed(now))) {
+            admitsFrom = now + graceNanos;
+        }
         Member member = members.computeIfAbsent(request.getCoordinator(), absent -> new Member());
         if (request.getSequence() <= member.sequence) {
             Statuses.answer(caller, SyncReply::getDefaultInstance);
             return;
         }
-        long now = nanoTime.getAsLong();
         reply(member, SyncReply.getDefaultInstance());
         member.call = caller;
         member.sequence = request.getSequence();
         member.heard = now;
         pools.update(request.getCoordinator(), request.getPlacesList(), now);
         Map.copyOf(members).forEach((id, other) -> {
-            if (now - other.heard > LEASE.toNanos() || (request.getLeaving() && id == request.getCoordinator())) {
+            if (other.hasLapsed(now) || (request.getLeaving() && id == request.getCoordinator())) {
                 reply(other, SyncReply.getDefaultInstance());
                 members.remove(id);
                 pools.forget(id);
             }
         });
-        pools.settle(now - admitsFrom >= 0);
+        if (now - admitsFrom >= 0) {
+            pools.settle();
+        }
         deliver();
     }
 
