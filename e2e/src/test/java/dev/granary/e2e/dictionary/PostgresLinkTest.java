@@ -25,6 +25,8 @@ class PostgresLinkTest {
     private static final String PORT = System.getenv("GRANARY_TEST_POSTGRES_PORT");
     private static final String PASSWORD = System.getenv("GRANARY_TEST_POSTGRES_PASSWORD");
     private static final String ADDRESS = "postgresql://127.0.0.1:" + PORT + "/postgres";
+    private static final String NO_CONNECTION =
+            "SELECT 1 WHERE NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'Granary')";
 
     private static Connection postgres;
     private static Sql here;
@@ -176,13 +178,14 @@ class PostgresLinkTest {
         assertThat(here.rows("EXPLAIN PLAN FOR SELECT * FROM slow@pg")).anyMatch(line -> line.contains("REMOTE"));
         here.fails("SELECT * FROM slow@pg_hasty", ErrorCode.LINK_UNREACHABLE);
 
+        Sql.await(() -> source(NO_CONNECTION));
+
         Sql doomed = Sql.on(servers.withCells(3));
         CompletableFuture<Void> query = doomed.start("SELECT * FROM slow@pg");
         Sql.await(() -> source("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"));
         doomed.close();
         Sql.failure(query::join, ErrorCode.CANCELLED);
-        Sql.await(() ->
-                source("SELECT 1 WHERE NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'Granary')"));
+        Sql.await(() -> source(NO_CONNECTION));
     }
 
     private static List<String> source(String sql) {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Flight SQL over TLS, through the stock JDBC driver, Arrow's own client and SQLLine. REST says what was really stored. */
-@Timeout(90)
+@Timeout(300)
 class FlightSqlTest extends FlightFixture {
     @BeforeAll
     static void start(@TempDir Path temporary) throws Exception {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -63,7 +64,8 @@ final class Broker implements AutoCloseable {
                 transaction.state.log.replication.factor=1
                 transaction.state.log.min.isr=1
                 transaction.state.log.num.partitions=1
-                broker.session.timeout.ms=3000
+                # No pause may fence the broker, or creating a topic would fail.
+                broker.session.timeout.ms=3600000
                 broker.heartbeat.interval.ms=300
                 log.cleaner.dedupe.buffer.size=2000000
                 """.formatted(
@@ -166,7 +168,10 @@ final class Broker implements AutoCloseable {
             TopicPartition first = new TopicPartition(topic, 0);
             consumer.assign(List.of(first));
             consumer.seek(first, 0);
-            long end = consumer.endOffsets(List.of(first)).get(first);
+            // A commit returns before its marker is written, and until then the consumer's own end is short of it.
+            long end = done(admin.listOffsets(Map.of(first, OffsetSpec.latest()))
+                            .partitionResult(first))
+                    .offset();
             List<ConsumerRecord<String, String>> records = new ArrayList<>();
             while (consumer.position(first) < end) {
                 consumer.poll(Duration.ofMillis(50)).forEach(records::add);

@@ -98,6 +98,8 @@ final class Faults {
             assertThatThrownBy(() -> west.run("ALTER FEED entering STOP"))
                     .hasFieldOrPropertyWithValue("code", ErrorCode.READ_ONLY_STANDBY);
             awaitFlow(east);
+            // A pause may have left the standby behind, and a failover that loses commits stops the capture.
+            pair.awaitInSync();
             pair.server("east").kill();
             pair.await("west", status -> status.seen("east").orElseThrow().silentMillis() > Timing.SILENCE.toMillis());
             pair.guard("west").run(new Failover(true));

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -402,8 +403,10 @@ class KafkaTest {
     private static void changeBookmarks(String capture, UnaryOperator<OffsetAndMetadata> change) {
         sql.run("ALTER CAPTURE " + capture + " STOP");
         for (GroupListing group : Broker.done(broker.admin.listGroups().all())) {
-            Map<TopicPartition, OffsetAndMetadata> last = Broker.done(
-                    broker.admin.listConsumerGroupOffsets(group.groupId()).partitionsToOffsetAndMetadata());
+            Map<TopicPartition, OffsetAndMetadata> last = Broker.done(broker.admin
+                    .listConsumerGroupOffsets(
+                            group.groupId(), new ListConsumerGroupOffsetsOptions().requireStable(true))
+                    .partitionsToOffsetAndMetadata());
             Broker.done(broker.admin
                     .alterConsumerGroupOffsets(group.groupId(), Maps.transformValues(last, change::apply))
                     .all());

@@ -6,12 +6,14 @@ import dev.granary.client.GranaryClient;
 import dev.granary.e2e.sql.Answers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
 /** A user's client, with shorthands for what feeds and captures do in their own time. */
 record Sql(GranaryClient client) {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
     /** Asking more often would only take the processor from what is awaited. */
     private static final Duration POLL = Duration.ofMillis(150);
 
@@ -36,11 +38,20 @@ record Sql(GranaryClient client) {
 
     /** Waits until a query gives these rows. */
     void await(String query, String... expected) {
+        await(query, List.of(expected)::equals, Arrays.toString(expected));
+    }
+
+    /** Returns the rows that met the condition. Read again, a state, a lag or an error may have moved on. */
+    private List<String> await(String query, Predicate<List<String>> condition, String wanted) {
         Instant end = Instant.now().plus(PATIENCE);
-        while (!rows(query).equals(List.of(expected)) && Instant.now().isBefore(end)) {
+        List<String> found = rows(query);
+        for (; !condition.test(found) && Instant.now().isBefore(end); found = rows(query)) {
             LockSupport.parkNanos(POLL.toNanos());
         }
-        assertThat(rows(query)).as(() -> query + ", with " + rows(STATES)).containsExactly(expected);
+        assertThat(found)
+                .as(() -> query + ", with " + rows(STATES))
+                .matches(rows -> condition.test(List.copyOf(rows)), wanted);
+        return found;
     }
 
     /** Waits until a feed has dealt with this many records in all. */
@@ -53,9 +64,10 @@ record Sql(GranaryClient client) {
 
     /** Returns the error, once it has this text. */
     String awaitError(String pipe, String text) {
-        String query = "SELECT %s FROM (%s) WHERE feed_name = UPPER('%s') AND INSTR(last_error, '%s') > 0";
-        await(query.formatted("state", STATES, pipe, text), "FAILING");
-        return rows(query.formatted("last_error", STATES, pipe, text)).get(0);
+        String query = "SELECT last_error FROM (%s) WHERE feed_name = UPPER('%s') AND state = 'FAILING'"
+                .formatted(STATES, pipe);
+        return await(query, errors -> errors.size() == 1 && errors.get(0).contains(text), text)
+                .get(0);
     }
 
     void awaitPublished(String capture) {

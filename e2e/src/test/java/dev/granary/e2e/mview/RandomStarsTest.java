@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.granary.client.GranaryClient;
 import dev.granary.e2e.SharedServers;
+import dev.granary.e2e.Waiting;
 import dev.granary.e2e.sql.Answers;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -116,7 +117,7 @@ class RandomStarsTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
-    void answersDoNotDependOnTheOptimisations(int cells, SharedServers servers) throws InterruptedException {
+    void answersDoNotDependOnTheOptimisations(int cells, SharedServers servers) {
         dice = new Dice(new Random(SEED * 10 + cells));
         GranaryClient server = servers.withCells(cells).client();
         double shortcuts = server.metric(SHORTCUTS);
@@ -124,9 +125,7 @@ class RandomStarsTest {
             session.execute(TABLES + LINES.formatted(4000) + "; COMMIT; ALTER SESSION SET optimizer_table_scale = 25");
             for (int round = 0; round < ROUNDS; round++) {
                 session.execute("SELECT MAX(flag) FROM rs_line; SELECT MAX(state) FROM rs_order");
-                while (server.metric("granary_flash_cache_pending_segments") > 0) {
-                    Thread.sleep(20);
-                }
+                Waiting.await(() -> server.metric("granary_flash_cache_pending_segments") == 0);
                 compare(session, round == 0 ? OTHER_SHAPES : List.of());
                 // The cache lacks this change, so it must serve the rest without it, or not at all.
                 session.execute(change());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.Result;
 import dev.granary.e2e.SharedServers;
+import dev.granary.e2e.Waiting;
 import dev.granary.e2e.sql.Answers;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -76,7 +77,7 @@ class StarTest {
     }
 
     @Test
-    void factsWithoutADimensionRowChangeNoRounding() throws InterruptedException {
+    void factsWithoutADimensionRowChangeNoRounding() {
         session.execute("""
                 CREATE TABLE lk_shop (id NUMBER PRIMARY KEY, state VARCHAR2(4));
                 CREATE TABLE lk_sale (shop NUMBER);
@@ -91,7 +92,7 @@ class StarTest {
     }
 
     @Test
-    void aSkippedSegmentIsNotReadAsItWasCached() throws InterruptedException {
+    void aSkippedSegmentIsNotReadAsItWasCached() {
         session.execute("""
                 CREATE TABLE ex_all (k NUMBER(1), x NUMBER(1)) PARTITION BY LIST (k)
                   (PARTITION p0 VALUES (0), PARTITION p1 VALUES (1), PARTITION p2 VALUES (2), PARTITION p3 VALUES (3));
@@ -106,11 +107,9 @@ class StarTest {
         assertThat(lines("SELECT k FROM ex_all WHERE x = 5 ORDER BY k")).containsExactly("1", "2", "3");
     }
 
-    private void cache(String table) throws InterruptedException {
+    private void cache(String table) {
         session.query("SELECT * FROM " + table);
-        while (session.metric("granary_flash_cache_pending_segments") > 0) {
-            Thread.sleep(20);
-        }
+        Waiting.await(() -> session.metric("granary_flash_cache_pending_segments") == 0);
     }
 
     @Test

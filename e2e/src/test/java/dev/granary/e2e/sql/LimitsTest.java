@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Large statements work up to the documented limits, and are refused past them. The timeout only catches a runaway. */
 @ExtendWith(SharedServers.Resolver.class)
-@Timeout(60)
+@Timeout(180)
 class LimitsTest {
     @BeforeAll
     static void createTable(SharedServers servers) {

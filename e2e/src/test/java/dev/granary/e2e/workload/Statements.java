@@ -6,6 +6,8 @@ import dev.granary.client.GranaryClient;
 import dev.granary.e2e.sql.Answers;
 import dev.granary.model.error.GranaryException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
@@ -47,10 +49,13 @@ final class Statements {
 
     /** Sends CANCEL SQL or KILL SESSION for each of a user's statements that is past its queue. */
     static void stop(GranaryClient admin, String how, String user) {
-        Answers.lines(admin.query(
-                        "SELECT sid || ',' || serial# FROM gv$session WHERE status = 'ACTIVE' AND event IS NULL AND username = '"
-                                + user + "'"))
-                .forEach(session -> admin.execute("ALTER SYSTEM " + how + " '" + session + "'"));
+        String query =
+                "SELECT sid || ',' || serial# FROM gv$session WHERE status = 'ACTIVE' AND event IS NULL AND username = '"
+                        + user + "'";
+        List<String> sessions = new ArrayList<>();
+        // The view leaves out a coordinator that is slow to answer.
+        await(() -> sessions.addAll(Answers.lines(admin.query(query))));
+        sessions.forEach(session -> admin.execute("ALTER SYSTEM " + how + " '" + session + "'"));
     }
 
     /** Returns once the cells have stopped working for the group. */

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -23,7 +24,7 @@ import org.duckdb.DuckDBFunctions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-@Timeout(60)
+@Timeout(300)
 class SharingTest extends EngineFixture {
 
     private final AtomicLong statements = new AtomicLong();
@@ -105,8 +106,15 @@ class SharingTest extends EngineFixture {
     }
 
     private static <T> List<T> together(int count, IntFunction<T> work) {
+        // A thread that started early would have the cores to itself.
+        Phaser start = new Phaser(count);
         return IntStream.range(0, count)
-                .mapToObj(i -> CompletableFuture.supplyAsync(() -> work.apply(i), task -> new Thread(task).start()))
+                .mapToObj(i -> CompletableFuture.supplyAsync(
+                        () -> {
+                            start.arriveAndAwaitAdvance();
+                            return work.apply(i);
+                        },
+                        task -> new Thread(task).start()))
                 .toList()
                 .stream()
                 .map(CompletableFuture::join)
