@@ -295,6 +295,8 @@
           </excludes>
           <environmentVariables>
             <GRANARY_SERVER_OPTS>${test.server.flags}</GRANARY_SERVER_OPTS>
+            <!-- For the servers' archives of classes, which would otherwise go to the user's own cache. -->
+            <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
           </environmentVariables>
         </configuration>
         <executions>

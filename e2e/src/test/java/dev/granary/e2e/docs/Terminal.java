@@ -82,8 +82,9 @@ final class Terminal implements AutoCloseable {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()));
         Map<String, String> environment = builder.environment();
         environment.put("PATH", Path.of(System.getProperty("java.home"), "bin") + ":" + environment.get("PATH"));
-        // The servers keep their usual cache, though HOME moves.
-        environment.putIfAbsent("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
+        // Otherwise the cache would follow HOME, and be written to while that is deleted.
+        environment.putIfAbsent(
+                "XDG_CACHE_HOME", Apps.HOME.resolve("e2e/target/cache").toString());
         environment.putAll(Map.of(
                 "HOME", checkout.toString(),
                 "DOCS_HOME", Apps.HOME.toString(),
