@@ -3,6 +3,7 @@ package dev.granary.bench.run;
 import static dev.granary.bench.engine.DuckDbProcess.literal;
 
 import dev.granary.bench.answer.Expectation;
+import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
 import dev.granary.bench.engine.Engine;
 import dev.granary.bench.engine.GranaryEngine;
@@ -11,10 +12,8 @@ import dev.granary.bench.tpch.Dialect;
 import dev.granary.bench.tpch.TpchFiles;
 import dev.granary.bench.tpch.TpchQuery;
 import dev.granary.bench.tpch.TpchSchema;
-import dev.granary.client.App;
 import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
-import dev.granary.client.ServerOptions;
 import dev.granary.client.ServerProcess;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +26,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -71,12 +69,8 @@ public final class Benchmark {
         }
 
         progress.accept("Loading CSV into Granary");
-        ServerOptions serverOptions = new ServerOptions(options.home(), App.SERVER, scratch.resolve("granary"))
-                .cells(options.cells())
-                .memory(options.memory())
-                .setting("quarkus.log.console.level", "WARNING");
         long start = System.nanoTime();
-        ServerProcess server = start(serverOptions);
+        ServerProcess server = options.startServer(scratch, cleanup);
         Duration firstStart = since(start);
         GranaryClient client = server.client();
         Duration granaryLoad = load(client, files);
@@ -85,10 +79,10 @@ public final class Benchmark {
                 .run(options.warmups(), options.runs(), progress);
         progress.accept("Measuring latency and restart");
         Duration selectOne = latency(new GranaryEngine(client));
-        OptionalLong peak = peakResidentBytes(server.pid());
+        double peak = BenchServer.memory(server, "VmHWM");
         server.close();
         start = System.nanoTime();
-        start(serverOptions);
+        options.startServer(scratch, cleanup);
         Duration restart = since(start);
         String version = String.valueOf(
                 parquet.run("SELECT version()").answer().rows().get(0).get(0));
@@ -176,13 +170,6 @@ public final class Benchmark {
         prepare(trino, Dialect.STANDARD);
     }
 
-    private ServerProcess start(ServerOptions serverOptions) {
-        ServerProcess server = ServerProcess.launch(serverOptions);
-        cleanup.accept(server::close);
-        server.awaitReady();
-        return server;
-    }
-
     Duration load(GranaryClient client, TpchFiles files) {
         TpchSchema.tables().forEach(table -> client.execute(TpchSchema.createTable(table)));
         long start = System.nanoTime();
@@ -209,17 +196,6 @@ public final class Benchmark {
                 .limit(LATENCY_WARMUPS + LATENCY_RUNS)
                 .toList();
         return Duration.ofNanos((long) Passes.median(nanos.subList(LATENCY_WARMUPS, nanos.size())));
-    }
-
-    private static OptionalLong peakResidentBytes(long pid) throws IOException {
-        Path status = Path.of("/proc", String.valueOf(pid), "status");
-        if (!Files.exists(status)) {
-            return OptionalLong.empty();
-        }
-        return Files.readAllLines(status).stream()
-                .filter(line -> line.startsWith("VmHWM:"))
-                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                .findFirst();
     }
 
     private Path parquetFolder(String table) {

@@ -124,9 +124,7 @@ public final class Report {
     }
 
     private List<String> memoryTarget() {
-        double peak = measured.peakResidentBytes().isPresent()
-                ? measured.peakResidentBytes().getAsLong() / MIB
-                : Double.NaN;
+        double peak = measured.peakResidentMib();
         boolean completed = !Double.isNaN(geometricMean(GRANARY) + geometricMean(GRANARY_NO_CACHE));
         String result = outcome(completed && peak <= MEMORY_TARGET_MIB);
         if (options.memory().bytes() / MIB > MEMORY_TARGET_MIB) {

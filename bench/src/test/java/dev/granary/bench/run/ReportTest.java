@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
@@ -61,9 +60,7 @@ class ReportTest {
         BenchmarkOptions options = new BenchmarkOptions(
                 here, here, BigDecimal.ONE, 1, MemoryBudget.parse("2g"), 1, 3, List.of(6, 14), null, null);
         Duration second = Duration.ofSeconds(1);
-        return new Report(
-                        options,
-                        new Measurements("v2", passes, second, second, second, second, second, OptionalLong.empty()))
+        return new Report(options, new Measurements("v2", passes, second, second, second, second, second, Double.NaN))
                 .text();
     }
 }
