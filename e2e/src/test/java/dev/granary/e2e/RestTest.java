@@ -161,16 +161,16 @@ class RestTest {
     @Test
     void aClientThatLeavesCancelsItsQuery() throws Exception {
         try (GranaryClient client = server.client()) {
+            String cancelled = "granary_statements_seconds_count{outcome=\"cancelled\",}";
+            // An earlier test may have hung up on its last bytes.
+            Waiting.await(() -> client.metric("granary_statements_running") == 0);
+            double before = client.metric(cancelled);
             Socket socket = http.start("SELECT SUM(MOD(a.n + b.n, 7)) FROM confidential a, confidential b");
-            while (client.metric("granary_statements_running") != 1) {
-                Thread.sleep(20);
-            }
+            Waiting.await(() -> client.metric("granary_statements_running") == 1);
             socket.close();
-            while (client.metric("granary_statements_running") != 0) {
-                Thread.sleep(20);
-            }
+            Waiting.await(() -> client.metric("granary_statements_running") == 0);
+            assertThat(client.metric(cancelled)).isEqualTo(before + 1);
         }
-        assertThat(http.get("/q/metrics").text()).contains("granary_statements_seconds_count{outcome=\"cancelled\"} 1");
     }
 
     @Test

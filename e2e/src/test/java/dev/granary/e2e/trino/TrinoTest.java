@@ -241,12 +241,13 @@ class TrinoTest {
                 .isEqualTo(1);
         assertThat(sent("bytes_returned", "SELECT max(l_linenumber) FROM lineitem"))
                 .isLessThan(5 * 60_175);
-        assertThat(sent("rows_returned", "SELECT * FROM lineitem LIMIT 2")).isBetween(2L, 6L);
         assertThat(
                         sent(
                                 "rows_returned",
                                 "SELECT l_tax FROM lineitem JOIN supplier ON l_suppkey = s_suppkey WHERE s_name = 'Supplier#000000007'"))
                 .isEqualTo(1 + count("SELECT COUNT(*) FROM lineitem WHERE l_suppkey = 7"));
+        // Last, since its other splits may still be read after Trino has answered.
+        assertThat(sent("rows_returned", "SELECT * FROM lineitem LIMIT 2")).isBetween(2L, 6L);
     }
 
     @Test

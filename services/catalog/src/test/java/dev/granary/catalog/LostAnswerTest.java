@@ -94,16 +94,18 @@ class LostAnswerTest {
 
     @Test
     void theOutcomeIsUnknownWhileTheCatalogStaysAway() {
-        CatalogClient client = clientWhoseCommitsBreak(request -> {
-            deliver(request);
-            catalog.stop();
-        });
+        CatalogClient client = clientWhoseCommitsBreak(
+                request -> {
+                    deliver(request);
+                    catalog.stop();
+                },
+                Duration.ofSeconds(2));
 
         assertThatThrownBy(() -> client.commit(append(1, "aa", "cell-1")))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.COMMIT_UNKNOWN);
 
         catalog.start();
-        assertThat(client.receiptOf("append aa")).isPresent();
+        assertThat(catalog.client.receiptOf("append aa")).isPresent();
     }
 
     @Test
@@ -115,7 +117,7 @@ class LostAnswerTest {
             restart.add(CompletableFuture.runAsync(catalog::start));
         };
 
-        clientWhoseCommitsBreak(crash, Duration.ofMinutes(1)).commit(append(1, "aa", "cell-1"));
+        clientWhoseCommitsBreak(crash).commit(append(1, "aa", "cell-1"));
 
         restart.get(0).join();
         assertThat(catalog.log.state().snapshot().scn()).isEqualTo(2);
@@ -141,7 +143,7 @@ class LostAnswerTest {
     }
 
     private CatalogClient clientWhoseCommitsBreak(Consumer<CommitRequest> network) {
-        return clientWhoseCommitsBreak(network, Duration.ofSeconds(2));
+        return clientWhoseCommitsBreak(network, Duration.ofMinutes(1));
     }
 
     private CatalogClient clientWhoseCommitsBreak(Consumer<CommitRequest> network, Duration deadline) {

@@ -95,6 +95,12 @@ class SilentDamageTest {
             Segment segment = write(cells, ROWS);
             sum(cells, segment, 1, FlashCachePolicy.DEFAULT);
             await(() -> cells.meters.get("granary.flash.cache.segments").gauge().value() == 1);
+            // The save that follows a fill reads the file too.
+            await(() -> cells.meters
+                            .get("granary.flash.cache.unsaved.tables")
+                            .gauge()
+                            .value()
+                    == 0);
             // This takes all the engine's memory, so that the cache is read from its file again.
             cells.query(RunningCells.text(
                     "SELECT max(h)::VARCHAR FROM (SELECT hash(i) h FROM range(7000000) r(i) ORDER BY 1 OFFSET 1)"));

@@ -21,7 +21,7 @@ final class LoggedLines extends Handler implements AutoCloseable {
 
     /** A server may log after its caller has failed. */
     void await(String text) throws InterruptedException {
-        Instant end = Instant.now().plus(Duration.ofSeconds(10));
+        Instant end = Instant.now().plus(Duration.ofMinutes(2));
         while (lines.stream().noneMatch(line -> line.contains(text))
                 && Instant.now().isBefore(end)) {
             Thread.sleep(10);

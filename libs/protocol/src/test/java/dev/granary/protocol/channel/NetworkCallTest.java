@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.model.placement.LoopbackPorts;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -41,7 +42,7 @@ class NetworkCallTest {
 
     @Test
     void reachesARestartedServiceWithoutBackingOff() throws InterruptedException {
-        ServiceServer first = serve(ANY_PORT, () -> "first");
+        ServiceServer first = serve(new Address.Network("127.0.0.1", LoopbackPorts.reserve()), () -> "first");
         assertThat(ask(channels, first)).isEqualTo("first");
         first.close();
         assertThatThrownBy(() -> ask(channels, first)).isInstanceOf(GranaryException.class);
