@@ -110,12 +110,6 @@ final class Rig {
         return time(ProcessHandle.of(engines.server().pid()).orElseThrow(), job);
     }
 
-    /** The command is made ready first, so that making its tables is not timed. */
-    Time timeDuckDb(String text) throws IOException {
-        String ready = sql(text);
-        return time(engines.duckDb().handle(), () -> engines.duckDb().run(ready));
-    }
-
     static Time time(ProcessHandle process, Job job) throws IOException {
         Duration before = cpu(process);
         long start = System.nanoTime();

@@ -65,8 +65,6 @@ public record LoadOptions(
             "emptyRows",
             "totals");
 
-    public static final LoadOptions DEFAULTS = parse(Map.of());
-
     /** Reads options given by name, as in a URL's query, and refuses names and values that it does not know. */
     public static LoadOptions parse(Map<String, String> given) {
         for (String name : given.keySet()) {

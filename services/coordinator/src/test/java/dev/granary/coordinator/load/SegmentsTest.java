@@ -27,6 +27,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -266,7 +267,7 @@ class SegmentsTest extends WritePathFixture {
             public synchronized int read(byte[] target, int offset, int length) {
                 assertThat(load(table, scattered(10)).rows()).isEqualTo(10);
                 assertThat(refusal(() -> path.load(
-                                table, THREE_CELLS, List.of(waiting), LoadOptions.DEFAULTS, defaults, givenUp)))
+                                table, THREE_CELLS, List.of(waiting), LoadOptions.parse(Map.of()), defaults, givenUp)))
                         .startsWith("CANCELLED");
                 return -1;
             }
