@@ -50,4 +50,31 @@ SELECT id FROM (SELECT id, shop FROM sq_sale ORDER BY id DESC) s WHERE EXISTS (S
 => 198
 => 197
 => 191
+
+-- A condition that may fail is tested only on rows that match.
+SELECT COUNT(*) FROM sq_sale s WHERE qty > 0 AND EXISTS (SELECT 1 FROM sq_sale t WHERE t.id = s.id AND 8 / t.qty > 1);
+=> 156
+SELECT COUNT(*) FROM sq_sale s WHERE qty > 0 AND NOT EXISTS (SELECT 1 FROM sq_sale t WHERE t.id = s.id AND t.kind = 'K3' AND 8 / t.qty > 1);
+=> 162
+
+-- Scans that also give the rows' addresses keep them apart from those that do not, or do so in another order.
+MERGE INTO sq_sale s USING (SELECT id FROM sq_sale WHERE kind = 'K3' AND qty > 6) u ON (s.id = u.id AND s.kind = 'K3')
+WHEN MATCHED THEN UPDATE SET qty = 50;
+SELECT id FROM sq_sale WHERE qty = 50;
+=> 43
+=> 53
+=> 133
+=> 143
+UPDATE sq_sale SET qty = 60 WHERE kind = 'K4' AND id IN (SELECT id FROM sq_sale SAMPLE (50) SEED (1) WHERE kind = 'K4')
+AND id NOT IN (SELECT id FROM sq_sale SAMPLE (50) SEED (1));
+SELECT COUNT(*), COUNT(CASE WHEN qty = 60 THEN 1 END) FROM sq_sale;
+=> 200 | 0
+SELECT (SELECT COUNT(*) FROM sq_sale WHERE kind = 'K4') FROM dual WHERE (SELECT COUNT(*) FROM sq_sale SAMPLE (50) WHERE kind = 'K4') <= 20;
+=> 20
 DROP TABLE sq_sale PURGE;
+
+-- As a join, this would compare 40 billion pairs of rows.
+CREATE TABLE sq_alike AS SELECT 1 k, 5 v FROM dual CONNECT BY LEVEL <= 200000;
+SELECT COUNT(*) FROM sq_alike s WHERE EXISTS (SELECT 1 FROM sq_alike t WHERE t.k = s.k AND t.v <> s.v);
+=> 0
+DROP TABLE sq_alike PURGE;

@@ -153,8 +153,7 @@ final class RelationEmitter {
         Supplier<Block> tested = () -> {
             Block rows = joinable(input, condition);
             for (RexNode test : RelOptUtil.conjunctions(condition)) {
-                Optional<Existence> exists =
-                        outerColumns.isEmpty() && stages.unnests() ? Existence.of(test) : Optional.empty();
+                Optional<Existence> exists = outerColumns.isEmpty() ? stages.asJoin(test) : Optional.empty();
                 rows = exists.isPresent()
                         ? semiJoin(rows, exists.get())
                         : rows.and(expressions.conditions(test, rows.columns()));

@@ -1,5 +1,6 @@
 package dev.granary.sql.emit;
 
+import dev.granary.model.catalog.Column;
 import dev.granary.model.fragment.Star;
 import dev.granary.model.placement.CellInfo;
 import dev.granary.model.segment.Segment;
@@ -43,10 +44,12 @@ final class SharedScans {
     /**
      * Reads of one source are given the same rows by every cell.
      *
+     * @param columns a change or a sample adds the rows' addresses to the table's own, each in its order
      * @param codings a read may leave out the facts that have no row in the dimensions of these
      */
     private record Source(
             long tableId,
+            List<Column> columns,
             @Nullable RexNode asOf,
             Map<CellInfo, List<Segment>> segments,
             boolean duplicated,
@@ -129,6 +132,7 @@ final class SharedScans {
         Scan scan = read.scan();
         return new Source(
                 scan.table().id(),
+                scan.table().columns(),
                 scan.asOf(),
                 locations.segmentsByCell(scan),
                 locations.isDuplicated(scan),

@@ -10,6 +10,7 @@ import dev.granary.model.segment.Segment;
 import dev.granary.model.type.PhysicalType;
 import dev.granary.model.type.SqlType;
 import dev.granary.model.type.Width;
+import dev.granary.sql.algebra.Existence;
 import dev.granary.sql.algebra.Gather;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Scan;
@@ -22,6 +23,7 @@ import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.split.JoinSides;
 import dev.granary.sql.split.RowEstimates;
 import dev.granary.sql.split.ScanLocations;
+import dev.granary.sql.split.Unnesting;
 import dev.granary.sql.star.Shortcuts;
 import dev.granary.sql.star.StarJoins;
 import java.util.ArrayList;
@@ -29,10 +31,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -199,8 +203,8 @@ public final class StageEmitter {
         return List.copyOf(notes);
     }
 
-    boolean unnests() {
-        return settings.uses(Optimization.UNNEST_SUBQUERY);
+    Optional<Existence> asJoin(RexNode test) {
+        return settings.uses(Optimization.UNNEST_SUBQUERY) ? Unnesting.asJoin(test, estimates) : Optional.empty();
     }
 
     Evaluator evaluator() {

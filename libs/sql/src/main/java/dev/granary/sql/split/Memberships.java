@@ -1,7 +1,6 @@
 package dev.granary.sql.split;
 
 import dev.granary.model.type.SqlType;
-import dev.granary.sql.algebra.Existence;
 import dev.granary.sql.algebra.Expressions;
 import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Relations;
@@ -50,7 +49,7 @@ final class Memberships {
         if (!condition.isA(SqlKind.NOT)) {
             return Optional.empty();
         }
-        return Existence.of(Expressions.operands(condition).get(0))
+        return Unnesting.ofSafe(Expressions.operands(condition).get(0))
                 .filter(exists -> exists.ties().size() == 1
                         && exists.outerColumns().size() == 1
                         && estimates.rows(exists.candidates()) < estimates.rows(tested))
