@@ -53,6 +53,7 @@ final class ReadAhead extends BatchReader {
     @Override
     protected void closeReadSource() {
         if (next != null) {
+            // The source must outlive the worker's use of it.
             next.exceptionally(unwanted -> Optional.empty()).join().ifPresent(ArrowRecordBatch::close);
             next = null;
         }

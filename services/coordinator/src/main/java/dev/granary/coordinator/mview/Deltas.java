@@ -91,7 +91,10 @@ record Deltas(
                 inTables));
     }
 
-    /** Each changed leaf is found under the transaction's own writes, at the start of today's, with or without its later deletes, or else in the past. */
+    /**
+     * Each changed leaf is found under the transaction's own writes, at the start of today's with or without its later
+     * deletes, or else in the past.
+     */
     private static Optional<Table> asBuilt(Table now, Set<Integer> leafIds, StoredView view, Execution execution) {
         ViewBuild build = view.build().orElseThrow();
         long id = now.definition().id();

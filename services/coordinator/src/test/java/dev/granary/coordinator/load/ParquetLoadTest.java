@@ -4,7 +4,9 @@ import static dev.granary.coordinator.load.Tables.table;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.granary.coordinator.load.stage.ColumnDefault;
 import dev.granary.model.catalog.TableDefinition;
+import dev.granary.model.type.Datum;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +21,9 @@ import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.temporal.JulianFields;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -182,6 +186,31 @@ class ParquetLoadTest extends WritePathFixture {
                                     + (i % 1000 == 7 || text.isEmpty() ? "NULL" : text);
                         })
                         .toList());
+    }
+
+    @Test
+    void aBadRowIsNamedWhileTheNextBatchIsRead() throws Exception {
+        byte[] file = parquet("SELECT CASE WHEN i <> 10000 THEN i END AS n, 'row ' || i AS t FROM range(40000) r(i)");
+
+        assertThat(refusal(() -> load(table("N NUMBER NOT NULL", "T CLOB"), file)))
+                .startsWith("NULL_NOT_ALLOWED f, row 10001");
+    }
+
+    /** The first rows of a batch are checked while the next is being read, and its last ones mostly after that. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8192, 8193, 30_000})
+    void aLoadThatIsCancelledAmongItsRowsLeavesNothing(int atRow) throws Exception {
+        byte[] file = parquet("SELECT i AS n, 'row ' || i AS t FROM range(30000) r(i)");
+        AtomicInteger seen = new AtomicInteger();
+        defaults = column -> new ColumnDefault.PerRow(rows -> {
+            if (seen.addAndGet(rows) >= atRow) {
+                cancellation.cancel();
+            }
+            return Collections.nCopies(rows, Datum.of("1"));
+        });
+
+        assertThat(refusal(() -> load(table("N NUMBER", "T CLOB", "ID NUMBER DEFAULT 1"), file)))
+                .startsWith("CANCELLED");
     }
 
     @Test
