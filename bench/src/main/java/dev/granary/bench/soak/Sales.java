@@ -33,10 +33,16 @@ final class Sales {
             "TRUNCATE TABLE retired");
 
     private static final int EXCHANGE = 3;
+    private static final String VIEW = "SELECT batch, n, total FROM batches ORDER BY 1";
 
     private final long seed;
     private final Steps loads = new Steps();
     private final Steps maintenance = new Steps();
+
+    /** The last batch that the view is known to have. */
+    private volatile long refreshed;
+
+    private volatile long refreshedOnBothSites;
 
     Sales(long seed) {
         this.seed = seed;
@@ -90,7 +96,16 @@ final class Sales {
     }
 
     void refresh(GranaryClient client) {
+        long loaded = loads.acknowledged();
         client.execute("EXEC DBMS_MVIEW.REFRESH('BATCHES', method => '?')");
+        refreshed = loaded;
+    }
+
+    /** As {@link Steps#mark}. */
+    Runnable mark() {
+        long batch = refreshed;
+        List<Runnable> marks = List.of(loads.mark(), maintenance.mark(), () -> refreshedOnBothSites = batch);
+        return () -> marks.forEach(Runnable::run);
     }
 
     /** By a query that the view can answer while it is fresh, or in part. */
@@ -102,8 +117,12 @@ final class Sales {
                 current);
     }
 
-    void checkView(GranaryClient client, BooleanSupplier current) {
-        checkBatches(client, "SELECT batch, n, total FROM batches ORDER BY 1", line -> true, current);
+    void checkFreshView(GranaryClient client) {
+        checkBatches(client, VIEW, line -> true, () -> true);
+    }
+
+    void checkStaleView(GranaryClient client) {
+        checkBatches(client, VIEW, line -> true, loads.watchSince(refreshedOnBothSites), maintenance.watchSince(0));
     }
 
     /** Its constants vary, so that plans keep entering and leaving the cache. */
@@ -135,8 +154,15 @@ final class Sales {
     }
 
     private void checkBatches(GranaryClient client, String query, IntPredicate lines, BooleanSupplier current) {
-        Supplier<Steps.Span> loaded = loads.watch(current);
-        Supplier<Steps.Span> maintained = maintenance.watch(current);
+        checkBatches(client, query, lines, loads.watch(current), maintenance.watch(current));
+    }
+
+    private void checkBatches(
+            GranaryClient client,
+            String query,
+            IntPredicate lines,
+            Supplier<Steps.Span> loaded,
+            Supplier<Steps.Span> maintained) {
         List<List<Long>> rows = Rows.of(client, query);
         long first = rows.isEmpty() ? 1 : rows.get(0).get(0);
         long last = rows.isEmpty() ? 0 : rows.get(rows.size() - 1).get(0);

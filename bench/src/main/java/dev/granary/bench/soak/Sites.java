@@ -212,10 +212,16 @@ final class Sites implements AutoCloseable {
 
     /** Waits until the standby and the archive have every commit so far. */
     void awaitCopies() {
-        long scn = appliedScn(true);
-        Waiting.until("the standby has every commit", () -> appliedScn(false) >= scn);
+        long scn = awaitStandby();
         Waiting.until(
                 "the archive has every commit", () -> client(BACKUP).metric("granary_backup_archived_scn") >= scn);
+    }
+
+    /** Waits until the standby has every commit so far, and returns the last one's SCN. */
+    long awaitStandby() {
+        long scn = appliedScn(true);
+        Waiting.until("the standby has every commit", () -> appliedScn(false) >= scn);
+        return scn;
     }
 
     private long appliedScn(boolean east) {

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Every kind of work at once, on a redundant warehouse with a standby, under random faults. */
 public final class Soak {
@@ -118,7 +119,7 @@ public final class Soak {
             case 0 -> sales.checkTotals(client, current);
             case 1 -> sales.checkJoin(client, random, current);
             case 2 -> sales.checkLines(client, current);
-            case 3 -> sales.checkView(client, () -> false);
+            case 3 -> sales.checkStaleView(client);
             case 4 -> teller.checkAccounts(client, current);
             default -> teller.checkView(client, current);
         }
@@ -136,6 +137,7 @@ public final class Soak {
             Waiting.pause(calm);
             busy += cpuSeconds() - before;
             calmNanos += System.nanoTime() - began;
+            raiseFloors();
             Fault fault = schedule.next(passed());
             // Those have little time, and nothing that early is judged.
             if (!fault.endsOnlyProcess()) {
@@ -150,6 +152,15 @@ public final class Soak {
         }
         report.note("Between faults the servers used %s cores."
                 .formatted(Markdown.figure(busy / (calmNanos / 1e9), 2, "")));
+    }
+
+    /** Otherwise a standby or a view that was empty, or had gone back, would pass for one that lags. */
+    private void raiseFloors() {
+        List<Runnable> marks = Stream.concat(
+                        Stream.of(sales.mark()), tellers.stream().map(Teller::mark))
+                .toList();
+        sites.awaitStandby();
+        marks.forEach(Runnable::run);
     }
 
     private double cpuSeconds() {
@@ -200,7 +211,7 @@ public final class Soak {
         try {
             sales.checkTotals(client, () -> true);
             sales.checkJoin(client, new Random(options.seed()), () -> true);
-            sales.checkView(client, () -> true);
+            sales.checkFreshView(client);
             for (Teller teller : tellers) {
                 teller.checkAccounts(client, () -> true);
                 teller.checkView(client, () -> true);

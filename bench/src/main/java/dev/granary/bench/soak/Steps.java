@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 final class Steps {
     private final AtomicLong begun = new AtomicLong();
     private final AtomicLong acknowledged = new AtomicLong();
+    private final AtomicLong onBothSites = new AtomicLong();
 
     /** The steps that a read may show as the last one. */
     record Span(long least, long most) {
@@ -32,6 +33,17 @@ final class Steps {
         return acknowledged.get();
     }
 
+    /** Its result is to be run once both sites have every commit so far. No read may then show an earlier step. */
+    Runnable mark() {
+        long step = acknowledged.get();
+        return () -> onBothSites.set(step);
+    }
+
+    /** For a read that may be as old as a step. */
+    Supplier<Span> watchSince(long least) {
+        return () -> new Span(least, begun.get());
+    }
+
     /**
      * To be called before a read, and its result after it.
      *
@@ -39,6 +51,7 @@ final class Steps {
      */
     Supplier<Span> watch(BooleanSupplier current) {
         long before = acknowledged.get();
-        return () -> new Span(current.getAsBoolean() ? before : 0, begun.get());
+        long copied = onBothSites.get();
+        return () -> new Span(current.getAsBoolean() ? before : copied, begun.get());
     }
 }

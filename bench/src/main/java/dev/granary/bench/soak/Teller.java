@@ -39,6 +39,10 @@ final class Teller {
                   SELECT teller, MAX(step) step, COUNT(*) n, SUM(balance) total, SUM(balance * id) weighted FROM accounts GROUP BY teller""".formatted(TELLERS, TELLERS * ACCOUNTS));
     }
 
+    Runnable mark() {
+        return transfers.mark();
+    }
+
     /** One transaction of two or three statements. */
     void transfer(GranaryClient client) {
         transfers.attempt(step -> {

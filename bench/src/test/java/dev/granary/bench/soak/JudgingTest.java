@@ -8,10 +8,24 @@ import dev.granary.model.error.GranaryException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class JudgingTest {
+    @Test
+    void aReadThatMayLagMustStillShowWhatBothSitesHad() {
+        Steps steps = new Steps();
+        steps.attempt(step -> {});
+        Runnable copied = steps.mark();
+        steps.attempt(step -> {});
+        Supplier<Steps.Span> earlier = steps.watch(() -> false);
+        copied.run();
+
+        assertThat(earlier.get()).isEqualTo(new Steps.Span(0, 2));
+        assertThat(steps.watch(() -> false).get()).isEqualTo(new Steps.Span(1, 2));
+    }
+
     @Test
     void aSteadyLeakFailsTheRunAndWarmingUpDoesNot() {
         SoakReport leaking = reportOf(passed -> 20 + 30 * passed, 1);
