@@ -45,6 +45,15 @@ SELECT kind, COUNT(*), SUM(i) FROM lp_facts JOIN lp_keys ON id = k WHERE i <> 5 
 => 2 | 552 | 775711
 SELECT COUNT(*), COUNT(i) FROM lp_keys outside LEFT JOIN (SELECT i, id FROM lp_facts JOIN lp_keys ON id = k WHERE i <> 5) USING (id);
 => 1662 | 1661
+SELECT PERCENTILE_DISC(NULL) WITHIN GROUP (ORDER BY v) FROM lp_facts;
+=! INVALID_ARGUMENT
+-- Rows that were gathered in any order keep the order of the sort above them.
+SELECT i, ROWNUM FROM (SELECT i FROM lp_facts ORDER BY i DESC) WHERE MOD(i, 1000) = 0;
+=> 3000 | 1
+=> 2000 | 2
+=> 1000 | 3
+SELECT COUNT(*) FROM (SELECT i, ROWNUM n FROM (SELECT i FROM lp_facts ORDER BY i)) WHERE i = n;
+=> 3001
 
 ALTER SESSION SET group_by_placement = FALSE join_sides = FALSE;
 EXPLAIN PLAN FOR SELECT g, MEDIAN(v) FROM lp_facts GROUP BY g;

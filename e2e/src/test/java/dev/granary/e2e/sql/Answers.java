@@ -25,6 +25,7 @@ public final class Answers {
             "shared_scans",
             "unnest_subquery",
             "join_sides",
+            "unordered_gather",
             "group_by_placement");
 
     private Answers() {}

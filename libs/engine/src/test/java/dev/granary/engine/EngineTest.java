@@ -14,6 +14,7 @@ import dev.granary.model.type.Datum;
 import dev.granary.model.type.PhysicalType;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class EngineTest extends EngineFixture {
@@ -97,6 +99,23 @@ class EngineTest extends EngineFixture {
                 BatchReader second = start(rows)) {
             assertThat(rows(small.execute(COUNT_TWICE, Map.of(7, List.of(first, empty, second)), new Cancellation())))
                     .containsExactly(row(400_000, 199_999L * 200_000));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUnorderedInputLeavesTheOrderOfItsQueryAndOfOthersAlone(boolean anyOrder) {
+        String keepsOrder = "SELECT current_setting('preserve_insertion_order')::INTEGER";
+        List<Fragment.Part> parts = new ArrayList<>(List.of(
+                new Fragment.Text(keepsOrder + ", sum(i) FROM "), new Fragment.Input(7), new Fragment.Unordered(7)));
+        if (anyOrder) {
+            parts.add(new Fragment.AnyOrder());
+        }
+        try (BatchReader input = start("FROM range(5000) r(i)");
+                BatchReader result =
+                        engine.execute(new Fragment(parts, Set.of()), Map.of(7, List.of(input)), new Cancellation())) {
+            assertThat(query(keepsOrder)).containsExactly(row(1));
+            assertThat(rows(result)).containsExactly(row(anyOrder ? 0 : 1, 12_497_500));
         }
     }
 

@@ -16,9 +16,8 @@ final class FragmentInputs {
     private final StageEmitter stages;
     private final Map<Integer, Stage> byId = new HashMap<>();
     private final Multimap<RelNode, StageEmitter.Emitted> emitted = ArrayListMultimap.create();
-    private boolean written;
-
     private final Set<RelNode> unordered;
+    private boolean written;
 
     FragmentInputs(StageEmitter stages, Set<RelNode> unordered) {
         this.unordered = unordered;

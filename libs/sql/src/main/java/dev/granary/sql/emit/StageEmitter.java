@@ -93,8 +93,7 @@ public final class StageEmitter {
             return new Emitted(
                     new Stage(number(gather), List.of(), Map.of(), null, earlier.replay(), routing), earlier.columns());
         }
-        FragmentInputs inputs = new FragmentInputs(
-                this, gather.cells().isEmpty() ? UnorderedInputs.of(gather.getInput(), estimates) : Set.of());
+        FragmentInputs inputs = new FragmentInputs(this, UnorderedInputs.of(gather, estimates, settings));
         Written plain = write(gather, needed, new FragmentText(), inputs, null);
         FragmentText text = plain.text;
         Block block = plain.block;

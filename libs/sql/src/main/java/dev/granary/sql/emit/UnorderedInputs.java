@@ -6,6 +6,8 @@ import dev.granary.sql.algebra.Meaning;
 import dev.granary.sql.algebra.Relations;
 import dev.granary.sql.algebra.Shared;
 import dev.granary.sql.algebra.WindowShape;
+import dev.granary.sql.session.Optimization;
+import dev.granary.sql.session.SessionSettings;
 import dev.granary.sql.split.RowEstimates;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,10 +28,14 @@ final class UnorderedInputs {
 
     private UnorderedInputs() {}
 
-    static Set<RelNode> of(RelNode fragment, RowEstimates estimates) {
+    /** Empty for a fragment that cells run: {@link dev.granary.model.fragment.Fragment.Unordered} is not sent to them. */
+    static Set<RelNode> of(Gather fragment, RowEstimates estimates, SessionSettings settings) {
+        if (!fragment.cells().isEmpty() || !settings.uses(Optimization.UNORDERED_GATHER)) {
+            return Set.of();
+        }
         Set<RelNode> found = new HashSet<>();
-        collect(fragment, false, found);
-        found.removeIf(input -> estimates.rows(input) <= MIN_ROWS);
+        collect(fragment.getInput(), false, found);
+        found.removeIf(input -> estimates.rows(input) <= settings.threshold(MIN_ROWS));
         return found;
     }
 

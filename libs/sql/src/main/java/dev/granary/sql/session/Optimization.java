@@ -26,6 +26,8 @@ public enum Optimization {
     JOIN_SIDES,
     /** Rows are grouped before a join that would only make that dearer, and equal values before a percentile. */
     GROUP_BY_PLACEMENT,
+    /** The coordinator stores large inputs that it groups or sorts in whatever order they come. */
+    UNORDERED_GATHER,
     /** Scans that keep the same few rows of a table read them once. */
     SHARED_SCANS,
     /** EXISTS on a key is run as a join. */
