@@ -272,11 +272,16 @@ class CacheRestartTest {
     }
 
     @Test
-    void aTableThatIsNoLongerReadGoesWithItsLastSegment() {
-        clock.addAndGet(Duration.ofMinutes(2).toNanos());
+    void aTableThatIsNoLongerReadLosesEachSegmentThatGoes() {
+        Path whole = settledFile();
         store.deleteIfUnchanged(first.id(), store.stamp(first.id()));
         sweep();
-        assertThat(gauge("segments")).isEqualTo(2);
+        assertThat(gauge("segments")).as("a read may yet come").isEqualTo(2);
+
+        clock.addAndGet(Duration.ofMinutes(2).toNanos());
+        sweep();
+        assertThat(settledFile()).isNotEqualTo(whole);
+        assertThat(gauge("segments")).isEqualTo(1);
 
         store.deleteIfUnchanged(second.id(), store.stamp(second.id()));
         sweep();

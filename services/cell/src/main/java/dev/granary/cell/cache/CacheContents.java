@@ -275,9 +275,15 @@ final class CacheContents {
 
     /** The next read says how the table is to be arranged now. */
     void rebuildWithoutIndexes(CachedTable table, long now) {
-        CachedTable.Layout plain =
-                new CachedTable.Layout(Arrangement.NONE, Map.of(), table.layout.loans(), table.layout.sealed());
-        rebuild(table, table.segmentsNotStale(now), plain, now).lastRead = table.lastRead;
+        rebuildUnread(
+                table,
+                new CachedTable.Layout(Arrangement.NONE, Map.of(), table.layout.loans(), table.layout.sealed()),
+                now);
+    }
+
+    /** Segments whose files have gone are left out as their turn comes. */
+    void rebuildUnread(CachedTable table, CachedTable.Layout layout, long now) {
+        rebuild(table, table.segmentsNotStale(now), layout, now).lastRead = table.lastRead;
     }
 
     private CachedTable rebuild(CachedTable old, List<SegmentFile> segments, CachedTable.Layout layout, long now) {

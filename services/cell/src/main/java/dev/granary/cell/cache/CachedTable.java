@@ -203,11 +203,16 @@ final class CachedTable {
                 entry.misses = 0;
             } else if (entry.misses++ == 0) {
                 // Fixed now, since a table that keeps being filled would put it off faster than time passes.
-                entry.patienceEnd = now + Math.max(MIN_PATIENCE, PATIENCE_PER_FILL_TIME * fillNanos);
+                entry.patienceEnd = now + patience();
             }
             anyStale |= isStale(entry, now);
         }
         return anyStale;
+    }
+
+    /** How long it keeps segments that have gone, before that is worth building it again. */
+    long patience() {
+        return Math.max(MIN_PATIENCE, PATIENCE_PER_FILL_TIME * fillNanos);
     }
 
     /** In the order of their numbers. */

@@ -30,7 +30,7 @@ final class Orphans {
                 .collect(Collectors.toSet());
     }
 
-    /** A large table takes long to fill, so it stays while any of its segments does, and loses only its join indexes. */
+    /** A table that is being read sheds its own segments by itself. */
     void drop(Set<String> gone) {
         for (CachedTable table : tables()) {
             boolean orphaned = isIdleLoan(table)
@@ -40,6 +40,10 @@ final class Orphans {
                 contents.retire(table);
             } else if (dimensionIds(table).anyMatch(gone::contains)) {
                 contents.rebuildWithoutIndexes(table, now);
+            } else if (table.store.equals(own)
+                    && now - table.lastRead >= table.patience()
+                    && ids(table.segments()).anyMatch(id -> own.bytes(id) == 0)) {
+                contents.rebuildUnread(table, table.layout, now);
             }
         }
     }
