@@ -4,6 +4,7 @@ import static dev.granary.bench.engine.DuckDbProcess.literal;
 
 import dev.granary.bench.all.Case.Time;
 import dev.granary.bench.all.Case.Times;
+import dev.granary.bench.answer.Answer;
 import dev.granary.bench.answer.Ordering;
 import dev.granary.bench.flight.Fetcher;
 import dev.granary.client.Folders;
@@ -19,7 +20,7 @@ import java.util.Random;
 final class WriteCases {
     private static final String TOTALS =
             "SELECT COUNT(*), SUM(id), MAX(sold), SUM(EXTRACT(HOUR FROM seen)), SUM(customer + shop + hot + quantity),"
-                    + " SUM(amount), SUM(weight), SUM(LENGTH(product)), MIN(code) FROM ";
+                    + " SUM(amount), SUM(id * amount), SUM(weight), SUM(LENGTH(product)), MIN(code) FROM ";
 
     /** Checking such a table starts no work in the background. */
     private static final String UNCACHED = " STORAGE (CELL_FLASH_CACHE NONE) ";
@@ -153,9 +154,11 @@ final class WriteCases {
         if (rig.isFirst("exchange")) {
             rig.granary("CREATE TABLE spare# FOR EXCHANGE WITH TABLE changed#");
         }
-        String exchange =
-                "ALTER TABLE changed# EXCHANGE PARTITION q%d WITH TABLE spare#".formatted(1 + random.nextInt(8));
+        String partition = "q" + (1 + random.nextInt(8));
+        String exchange = "ALTER TABLE changed# EXCHANGE PARTITION %s WITH TABLE spare#".formatted(partition);
+        Answer leaving = rig.granary(TOTALS + "changed# PARTITION (%s)".formatted(partition));
         Time time = rig.timeGranary(() -> rig.granary(exchange));
+        Rig.requireSame(leaving, rig.granary(TOTALS + "spare#"), Ordering.of(""));
         Rig.requireSame(
                 rig.duckDb(TOTALS + "changed#"),
                 rig.granary(TOTALS + "(SELECT * FROM changed# UNION ALL SELECT * FROM spare#)"),
