@@ -27,23 +27,17 @@ import java.util.zip.CRC32C;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Opens what each release has written with {@code stored/write}, and the same made to look like a later release's. */
-@ParameterizedClass
-@MethodSource("releases")
 class StoredDataTest {
     private static final Path STORED = Path.of("src/test/resources/stored");
+    private static final String LATEST = "0.1.0";
     private static final String RECORD_FORMAT = "(?m)^\\{\"format\":\\d+";
     private static final String NEWER_RECORD = "{\"format\":99";
-
-    @Parameter
-    String release;
 
     @TempDir
     private Path copy;
@@ -56,8 +50,7 @@ class StoredDataTest {
         }
     }
 
-    @BeforeEach
-    void copyTheRelease() throws IOException {
+    private void copyFrom(String release) throws IOException {
         Path original = STORED.resolve(release);
         for (Path file : filesIn(original)) {
             Path target = copy.resolve(original.relativize(file));
@@ -66,8 +59,10 @@ class StoredDataTest {
         }
     }
 
-    @Test
-    void theFolderOpensAndPrunesNoRepositoryOfALaterRelease() throws IOException {
+    @ParameterizedTest
+    @MethodSource("releases")
+    void theFolderOpensAndPrunesNoRepositoryOfALaterRelease(String release) throws IOException {
+        copyFrom(release);
         try (ServerProcess server = server("data").start();
                 GranaryClient client = server.client()) {
             refusesLaterRepositories(client, "prune", Map.of("keep", 1));
@@ -75,8 +70,10 @@ class StoredDataTest {
         }
     }
 
-    @Test
-    void theRepositoryRestoresButNotOneOfALaterRelease() throws IOException {
+    @ParameterizedTest
+    @MethodSource("releases")
+    void theRepositoryRestoresButNotOneOfALaterRelease(String release) throws IOException {
+        copyFrom(release);
         try (ServerProcess server = server("restored").start();
                 GranaryClient client = server.client()) {
             refusesLaterRepositories(client, "restore", Map.of());
@@ -85,8 +82,10 @@ class StoredDataTest {
         }
     }
 
-    @Test
-    void theBundleAttachesButNotOneOfALaterRelease() throws IOException {
+    @ParameterizedTest
+    @MethodSource("releases")
+    void theBundleAttachesButNotOneOfALaterRelease(String release) throws IOException {
+        copyFrom(release);
         Path manifest = copy.resolve("bundle/manifest.json");
         try (ServerProcess server = server("other").start();
                 GranaryClient client = server.client()) {
@@ -102,6 +101,7 @@ class StoredDataTest {
 
     @Test
     void aCatalogWithALaterSchemaIsRefused() throws IOException, SQLException {
+        copyFrom(LATEST);
         try (Connection catalog = openCatalog();
                 Statement statement = catalog.createStatement()) {
             statement.execute("PRAGMA user_version = 99");
@@ -111,6 +111,7 @@ class StoredDataTest {
 
     @Test
     void aRedoRecordOfALaterReleaseIsRefused() throws IOException, SQLException {
+        copyFrom(LATEST);
         byte[] record = (NEWER_RECORD + ",\"value\":{\"unheardOf\":true}}").getBytes(UTF_8);
         CRC32C checksum = new CRC32C();
         checksum.update(record);
@@ -133,6 +134,7 @@ class StoredDataTest {
 
     @Test
     void aCellOfALaterReleaseIsRefused() throws IOException {
+        copyFrom(LATEST);
         edit(copy.resolve("data/cells/1/cell.properties"), "format=\\d+", "format=99");
         assertRefused("data/cells/1", () -> server("data").start().close());
     }
