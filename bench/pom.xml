@@ -38,6 +38,11 @@
       <artifactId>flight-sql</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <!-- The same for the feed benchmark's. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
