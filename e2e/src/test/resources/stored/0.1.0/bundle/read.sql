@@ -1,0 +1,33 @@
+-- In this folder, run: duckdb -init read.sql
+-- A table is left out, because it is encrypted.
+CREATE SCHEMA IF NOT EXISTS "ADMIN";
+CREATE VIEW "ADMIN"."KINDS" AS
+  SELECT CAST("c1" AS DECIMAL(18,1)) AS "N", CAST("c2" AS DECIMAL(38,10)) AS "WIDE", CAST("c3" AS FLOAT) AS "F", CAST("c4" AS DOUBLE) AS "D", CAST("c5" AS VARCHAR) AS "C", CAST("c6" AS VARCHAR) AS "V", CAST("c7" AS VARCHAR) AS "L", CAST("c8" AS TIMESTAMP) AS "DAY", CAST("c9" AS TIMESTAMP) AS "MOMENT", CAST("c10" AS BLOB) AS "R", CAST("c11" AS BLOB) AS "B", CAST("c12" AS BOOLEAN) AS "YES"
+    FROM read_parquet(['data/95d7e56b6af46dc4950df6e658ac61a2.parquet'])
+  UNION ALL
+  SELECT CAST("c1" AS DECIMAL(18,1)) AS "N", CAST("c2" AS DECIMAL(38,10)) AS "WIDE", CAST("c3" AS FLOAT) AS "F", CAST("c4" AS DOUBLE) AS "D", CAST("c5" AS VARCHAR) AS "C", CAST("c6" AS VARCHAR) AS "V", CAST("c7" AS VARCHAR) AS "L", CAST("c8" AS TIMESTAMP) AS "DAY", CAST("c9" AS TIMESTAMP) AS "MOMENT", CAST("c10" AS BLOB) AS "R", CAST("c11" AS BLOB) AS "B", CAST("c12" AS BOOLEAN) AS "YES"
+    FROM read_parquet(['data/6c3f863e27332aaf952b2b04ca88d0f9.parquet']);
+CREATE SCHEMA IF NOT EXISTS "ADMIN";
+CREATE VIEW "ADMIN"."SALES" AS
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS DATE) AS "SOLD", CAST("c3" AS INTEGER) AS "SHOP", CAST("c4" AS VARCHAR) AS "CHANNEL", CAST("c5" AS DECIMAL(18,2)) AS "AMOUNT", CAST(decode(from_hex('455552')) AS VARCHAR) AS "CURRENCY"
+    FROM read_parquet(['data/6617476ac567663342026c90b71d5b3f.parquet'])
+    WHERE file_row_number NOT IN (FROM read_csv('data/6617476ac567663342026c90b71d5b3f.deleted.csv', header = true))
+  UNION ALL
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS DATE) AS "SOLD", CAST("c3" AS INTEGER) AS "SHOP", CAST("c4" AS VARCHAR) AS "CHANNEL", CAST("c5" AS DECIMAL(18,2)) AS "AMOUNT", CAST(decode(from_hex('455552')) AS VARCHAR) AS "CURRENCY"
+    FROM read_parquet(['data/3312214b117d312e7d382931a5c796be.parquet'])
+    WHERE file_row_number NOT IN (FROM read_csv('data/3312214b117d312e7d382931a5c796be.deleted.csv', header = true))
+  UNION ALL
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS DATE) AS "SOLD", CAST("c3" AS INTEGER) AS "SHOP", CAST("c4" AS VARCHAR) AS "CHANNEL", CAST("c5" AS DECIMAL(18,2)) AS "AMOUNT", CAST(decode(from_hex('455552')) AS VARCHAR) AS "CURRENCY"
+    FROM read_parquet(['data/f3e4260fc6e5c706302b964d41a3faa1.parquet'])
+    WHERE file_row_number NOT IN (FROM read_csv('data/f3e4260fc6e5c706302b964d41a3faa1.deleted.csv', header = true))
+  UNION ALL
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS DATE) AS "SOLD", CAST("c3" AS INTEGER) AS "SHOP", CAST("c4" AS VARCHAR) AS "CHANNEL", CAST("c5" AS DECIMAL(18,2)) AS "AMOUNT", CAST("c7" AS VARCHAR) AS "CURRENCY"
+    FROM read_parquet(['data/bedcc4d52be865e453e10df7d5a90902.parquet'])
+  UNION ALL
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS DATE) AS "SOLD", CAST("c3" AS INTEGER) AS "SHOP", CAST("c4" AS VARCHAR) AS "CHANNEL", CAST("c5" AS DECIMAL(18,2)) AS "AMOUNT", CAST(decode(from_hex('455552')) AS VARCHAR) AS "CURRENCY"
+    FROM read_parquet(['data/5210d8c577b5a7d15d2c32950f094f66.parquet'])
+    WHERE file_row_number NOT IN (FROM read_csv('data/5210d8c577b5a7d15d2c32950f094f66.deleted.csv', header = true));
+CREATE SCHEMA IF NOT EXISTS "ADMIN";
+CREATE VIEW "ADMIN"."SHOPS" AS
+  SELECT CAST("c1" AS INTEGER) AS "ID", CAST("c2" AS VARCHAR) AS "CITY", CAST("c3" AS VARCHAR) AS "COUNTRY", CAST("c4" AS VARCHAR) AS "PLACE"
+    FROM read_parquet(['data/b6ac741ca1054fefcd2f25f3190bc78d.parquet', 'data/9c4d6144715c17946ae0366a220ad5ac.parquet', 'data/952cfb0e4124d4454b6078ae627ebb06.parquet']);
