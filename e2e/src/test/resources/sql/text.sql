@@ -37,6 +37,9 @@ SELECT COUNT(*), COUNT(c), COUNT(v), COUNT(SUBSTR(v, 3)), COUNT(DISTINCT TRIM(c)
 => 2 | 1 | 1 | 0 | 1
 SELECT SUBSTR(v, 3), COUNT(*) FROM "txt; --" GROUP BY SUBSTR(v, 3);
 => NULL | 2
+SELECT COUNT(SUBSTR(v, 1, 1)), COUNT(SUBSTR(v, 1, 0)), COUNT(SUBSTR(v, 1, LENGTH(v) - 2)), COUNT(SUBSTR(SUBSTR(v, 3), 1, 1)), COUNT(SUBSTR(v || v, 1)),
+       COUNT(UPPER(v)), COUNT(UPPER(SUBSTR(v, 3))), COUNT(LOWER(LTRIM(v, 'ab'))), COUNT(v || '.'), COUNT(v || ''), COUNT(SUBSTR(v, 3) || NULL) FROM "txt; --";
+=> 1 | 0 | 0 | 0 | 1 | 1 | 0 | 0 | 2 | 1 | 0
 INSERT INTO "txt; --" (v) VALUES ('abcde');
 =! VALUE_TOO_LONG
 INSERT INTO "txt; --" (v) VALUES ('ééé');

@@ -19,14 +19,16 @@ import org.apache.calcite.rex.RexNode;
 
 /** Functions of text. Positions and lengths are in characters, and any empty result is NULL. */
 public final class TextFunctions {
-    static final Primitive CONCAT = new Primitive(
-            "||",
-            call -> Code.maybeEmptyText("concat("
-                    + Code.join(
-                            IntStream.range(0, call.count())
-                                    .mapToObj(call::maybeEmpty)
-                                    .toList(),
-                            ", ") + ")"));
+    static final Primitive CONCAT = new Primitive("||", call -> {
+        List<Code> parts =
+                IntStream.range(0, call.count()).mapToObj(call::maybeEmpty).toList();
+        String text = "concat(" + Code.join(parts, ", ") + ")";
+        return parts.stream()
+                        .anyMatch(part -> part.constant() instanceof Datum.Text known
+                                && !known.value().isEmpty())
+                ? Code.of(text, PhysicalType.TEXT)
+                : Code.maybeEmptyText(text);
+    });
 
     private static final Primitive SUBSTR = new Primitive("SUBSTR", call -> {
         BigDecimal from = call.get(1).number();
@@ -36,7 +38,9 @@ public final class TextFunctions {
                 ? "substr($0, $1" + rest
                 : "CASE WHEN " + (call.count() > 2 ? "$2 < 1 OR " : "") + "$1 < -length($0) THEN NULL"
                         + " ELSE substr($0, CASE WHEN $1 = 0 THEN 1 ELSE $1 END" + rest + " END";
-        return textOf(template, call);
+        Code part = textOf(template, call);
+        // A length under 1 gives NULL, so only a later start can leave nothing.
+        return from != null && from.compareTo(BigDecimal.ONE) == 0 ? emptyOnlyIfGiven(part, call) : part;
     });
 
     /** The engine has a capital for ß, which Oracle leaves as it is. */
@@ -58,12 +62,13 @@ public final class TextFunctions {
                                 ? List.of(args.text(0), args.whole(1), args.whole(2))
                                 : List.of(args.text(0), args.whole(1))));
         for (String name : List.of("UPPER", "LOWER")) {
+            String template = name.equals("UPPER") ? UPPER : "lower($0)";
             table.add(
                     name,
                     1,
                     1,
                     args -> Expressions.call(
-                            text(name, name.equals("UPPER") ? UPPER : "lower($0)"),
+                            new Primitive(name, call -> emptyOnlyIfGiven(textOf(template, call), call)),
                             Types.of(args.text(0)),
                             args.text(0)));
         }
@@ -250,6 +255,11 @@ public final class TextFunctions {
                 .mapToObj(i -> i == 0 ? call.maybeEmpty(0) : call.get(i))
                 .toArray(Code[]::new);
         return Code.maybeEmptyText(Code.fill(template, operands));
+    }
+
+    /** For results that keep a character of their first argument. The test for empty text would compute them twice. */
+    private static Code emptyOnlyIfGiven(Code result, Call call) {
+        return call.maybeEmpty(0).mayBeEmpty() ? result : Code.of(result.text(), result.width());
     }
 
     private static Primitive count(String name, String template) {
