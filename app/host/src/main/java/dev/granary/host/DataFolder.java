@@ -90,9 +90,7 @@ public final class DataFolder implements AutoCloseable {
         }
         create(parent);
         Files.createDirectories(folder, permissions("rwx------"));
-        try (FileChannel entries = FileChannel.open(parent, StandardOpenOption.READ)) {
-            entries.force(true);
-        }
+        DurableFiles.sync(parent);
     }
 
     private static FileAttribute<?> permissions(String symbolic) {

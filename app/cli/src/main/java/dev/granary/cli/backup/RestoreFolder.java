@@ -57,7 +57,7 @@ final class RestoreFolder {
             folder.empty();
         }
         for (Path level = root; level != null && Files.isWritable(level); level = level.getParent()) {
-            sync(level);
+            Folders.sync(level);
         }
         cleanup.add(folder::abandon);
         return folder;
@@ -66,7 +66,7 @@ final class RestoreFolder {
     synchronized void finish() throws IOException {
         Files.delete(root.resolve(MARKER));
         finished = true;
-        sync(root);
+        Folders.sync(root);
         marker.close();
     }
 
@@ -74,7 +74,7 @@ final class RestoreFolder {
         try {
             if (!finished) {
                 empty();
-                sync(root);
+                Folders.sync(root);
                 finish();
             }
         } catch (IOException failure) {
@@ -84,11 +84,5 @@ final class RestoreFolder {
 
     private void empty() {
         SERVERS_OWN.forEach(name -> Folders.delete(root.resolve(name)));
-    }
-
-    private static void sync(Path folder) throws IOException {
-        try (FileChannel entries = FileChannel.open(folder)) {
-            entries.force(true);
-        }
     }
 }

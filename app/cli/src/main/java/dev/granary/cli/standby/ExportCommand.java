@@ -1,6 +1,7 @@
 package dev.granary.cli.standby;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.granary.client.Folders;
 import dev.granary.client.GranaryClient;
 import dev.granary.client.GuardClient;
 import dev.granary.model.guard.GuardCommand;
@@ -8,7 +9,6 @@ import dev.granary.model.guard.GuardStatus;
 import dev.granary.model.guard.SetAsideCommit;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -51,11 +51,8 @@ final class ExportCommand extends SiteCommand {
             new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(out, commits);
         }
         // The files' names too must be on disk before the site deletes its own.
-        for (Path directory : List.of(folder, folder.resolve(".."))) {
-            try (FileChannel names = FileChannel.open(directory)) {
-                names.force(true);
-            }
-        }
+        Folders.sync(folder);
+        Folders.sync(folder.resolve(".."));
         System.out.println("Wrote %d commits to %s".formatted(commits.size(), folder));
         return discard ? guard.run(new GuardCommand.Discard(commits.size())) : guard.status();
     }

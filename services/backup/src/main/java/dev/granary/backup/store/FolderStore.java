@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
 import dev.granary.protocol.cell.FileBytes;
+import dev.granary.protocol.disk.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -75,7 +76,7 @@ public final class FolderStore implements Store {
             } finally {
                 Files.deleteIfExists(draft);
             }
-            force(folder);
+            DurableFiles.sync(folder);
             return true;
         } catch (IOException failure) {
             throw failed("write " + key + " to", failure);
@@ -171,8 +172,8 @@ public final class FolderStore implements Store {
         try {
             Path path = root.resolve(Keys.prefixOf(folder));
             if (attributesOf(path).isPresent()) {
-                force(path);
-                force(root);
+                DurableFiles.sync(path);
+                DurableFiles.sync(root);
             }
         } catch (IOException failure) {
             throw failed("sync", failure);
@@ -239,13 +240,7 @@ public final class FolderStore implements Store {
             create(parent);
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            force(parent);
-        }
-    }
-
-    private static void force(Path folder) throws IOException {
-        try (FileChannel entries = FileChannel.open(folder, StandardOpenOption.READ)) {
-            entries.force(true);
+            DurableFiles.sync(parent);
         }
     }
 

@@ -12,8 +12,8 @@ import dev.granary.model.redo.Precondition;
 import dev.granary.model.security.BuiltIn;
 import dev.granary.model.security.Rights;
 import dev.granary.protocol.catalog.Catalog;
+import dev.granary.protocol.disk.DurableFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -96,9 +96,7 @@ public final class AdminAccount {
                     PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             Files.writeString(draft, Secrets.randomText() + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            try (FileChannel directory = FileChannel.open(folder)) {
-                directory.force(true);
-            }
+            DurableFiles.sync(folder);
         }
         return read();
     }

@@ -2,6 +2,7 @@ package dev.granary.coordinator.external;
 
 import dev.granary.model.error.ErrorCode;
 import dev.granary.model.error.GranaryException;
+import dev.granary.protocol.disk.DurableFiles;
 import dev.granary.sql.external.FileNames;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,9 +85,7 @@ record LocalFolder(String directory, Path folder) implements Folder {
             } finally {
                 Files.deleteIfExists(hidden);
             }
-            try (FileChannel entries = FileChannel.open(folder)) {
-                entries.force(true);
-            }
+            DurableFiles.sync(folder);
         } catch (FileAlreadyExistsException taken) {
             throw Folder.exists(directory, name);
         } catch (IOException failure) {
