@@ -1,5 +1,6 @@
 package dev.granary.bench.backup;
 
+import com.google.common.math.Quantiles;
 import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.run.Commands;
 import dev.granary.client.App;
@@ -141,6 +142,6 @@ public final class BackupBenchmark {
     }
 
     private double median(String what) {
-        return nanos.getOrDefault(what, List.of()).stream().sorted().toList().get(ROUNDS / 2);
+        return Quantiles.median().compute(nanos.getOrDefault(what, List.of()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.granary.bench.merge;
 
+import com.google.common.math.Quantiles;
 import dev.granary.bench.answer.Answer;
 import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
@@ -191,8 +192,7 @@ public final class MergeBenchmark {
     }
 
     private static long median(List<Long> nanos) {
-        List<Long> sorted = nanos.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+        return (long) Quantiles.median().compute(nanos);
     }
 
     private static String line(String what, long ours, long theirs) {

@@ -2,6 +2,7 @@ package dev.granary.bench.run;
 
 import static dev.granary.bench.engine.DuckDbProcess.literal;
 
+import com.google.common.math.Quantiles;
 import dev.granary.bench.answer.Expectation;
 import dev.granary.bench.engine.BenchServer;
 import dev.granary.bench.engine.DuckDbProcess;
@@ -195,7 +196,7 @@ public final class Benchmark {
                         () -> granary.run("SELECT 1 FROM dual").nanos())
                 .limit(LATENCY_WARMUPS + LATENCY_RUNS)
                 .toList();
-        return Duration.ofNanos((long) Passes.median(nanos.subList(LATENCY_WARMUPS, nanos.size())));
+        return Duration.ofNanos((long) Quantiles.median().compute(nanos.subList(LATENCY_WARMUPS, nanos.size())));
     }
 
     private Path parquetFolder(String table) {

@@ -20,10 +20,9 @@ public record GridReport(BenchmarkOptions options, boolean subpartitioned, Passe
         options.queries().forEach(query -> times.add(timeRow(query.toString(), warehouse -> millis(warehouse, query))));
         times.add(timeRow(
                 "Geometric mean",
-                warehouse -> Math.exp(options.queries().stream()
-                        .mapToDouble(query -> Math.log(millis(warehouse, query)))
-                        .average()
-                        .orElseThrow())));
+                warehouse -> Passes.geometricMean(options.queries().stream()
+                        .mapToDouble(query -> millis(warehouse, query))
+                        .toArray())));
         List<List<String>> totals = List.of(
                 row("For one pass", warehouse -> warehouse.contender.label()),
                 row(

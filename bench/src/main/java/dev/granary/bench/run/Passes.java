@@ -1,5 +1,6 @@
 package dev.granary.bench.run;
 
+import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -66,11 +67,6 @@ public final class Passes {
         List<Long> times = nanos.get(new Entry(contender, query));
         return times == null || hasFailed(contender, query)
                 ? OptionalDouble.empty()
-                : OptionalDouble.of(median(times) / 1e6);
-    }
-
-    static double median(List<Long> values) {
-        List<Long> sorted = values.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2.0;
+                : OptionalDouble.of(Quantiles.median().compute(times) / 1e6);
     }
 }

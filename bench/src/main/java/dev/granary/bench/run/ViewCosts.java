@@ -1,5 +1,6 @@
 package dev.granary.bench.run;
 
+import com.google.common.math.Quantiles;
 import dev.granary.bench.engine.Engine;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ final class ViewCosts {
                 nanos.add(granary.run("EXEC DBMS_MVIEW.REFRESH('DAILY', '%s')".formatted(method))
                         .nanos());
             }
-            medians.add(Passes.median(nanos) / 1e6);
+            medians.add(Quantiles.median().compute(nanos) / 1e6);
         }
         return medians;
     }
@@ -63,6 +64,6 @@ final class ViewCosts {
                                 .formatted(SAMPLE, i))
                         .nanos())
                 .toList();
-        return Passes.median(nanos.subList(PLANS, nanos.size())) / 1e6;
+        return Quantiles.median().compute(nanos.subList(PLANS, nanos.size())) / 1e6;
     }
 }
