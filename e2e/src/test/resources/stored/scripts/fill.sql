@@ -1,4 +1,4 @@
--- Something of every kind that is stored. A user's password is its name.
+-- Something of most kinds that are stored; Kafka's records are in ModelCodecTest's golden files. A user's password is its name.
 CREATE TABLESPACE plain DATAFILE 'plain.dbf' SIZE 64M;
 CREATE TABLESPACE secret ENCRYPTION USING 'AES256' DEFAULT STORAGE (ENCRYPT);
 CREATE SEQUENCE shop_ids START WITH 10 NOCACHE;
