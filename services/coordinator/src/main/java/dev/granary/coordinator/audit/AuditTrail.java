@@ -157,7 +157,10 @@ public final class AuditTrail implements AutoCloseable {
         try {
             send();
         } catch (GranaryException failure) {
-            if (!failing && failure.code() != ErrorCode.UNAVAILABLE) {
+            // A stop interrupts the sender, and then sends again.
+            if (failure.code() == ErrorCode.CANCELLED) {
+                return;
+            } else if (!failing && failure.code() != ErrorCode.UNAVAILABLE) {
                 LOG.warnf("Audit records are held until they can be written: %s", failure.getMessage());
             }
             failing = true;

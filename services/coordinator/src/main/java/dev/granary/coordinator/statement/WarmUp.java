@@ -7,6 +7,8 @@ import dev.granary.model.catalog.Snapshot;
 import dev.granary.model.catalog.Table;
 import dev.granary.model.catalog.TableDefinition;
 import dev.granary.model.error.Cancellation;
+import dev.granary.model.error.ErrorCode;
+import dev.granary.model.error.GranaryException;
 import dev.granary.model.fragment.Fragment;
 import dev.granary.model.fragment.TableRead;
 import dev.granary.model.placement.Placement;
@@ -67,7 +69,10 @@ public final class WarmUp {
         try {
             drain(plan(WITHOUT_TABLES, new WarehouseState(Snapshot.EMPTY, Placement.EMPTY)));
         } catch (RuntimeException failure) {
-            LOG.warn("Warming up failed, so the first statement will be slow", failure);
+            // A stop interrupts it.
+            if (GranaryException.from(failure).code() != ErrorCode.CANCELLED) {
+                LOG.warn("Warming up failed, so the first statement will be slow", failure);
+            }
         }
         try {
             WarehouseState state = catalog.current();

@@ -11,10 +11,13 @@ import dev.granary.model.error.GranaryException;
 import dev.granary.model.security.AuditRecord;
 import dev.granary.sql.statement.Footprint;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 class AuditTrailTest {
@@ -23,12 +26,13 @@ class AuditTrailTest {
     private final AtomicLong now = new AtomicLong();
     private final Map<String, List<AuditRecord>> stored = new LinkedHashMap<>();
     private boolean answersLost;
+    private ErrorCode cause = ErrorCode.UNAVAILABLE;
 
     private final AuditTrail trail = new AuditTrail(
             (id, records) -> {
                 stored.putIfAbsent(id, records);
                 if (answersLost) {
-                    throw new GranaryException(ErrorCode.UNAVAILABLE, "gone");
+                    throw new GranaryException(cause, "gone");
                 }
             },
             now::get);
@@ -60,6 +64,25 @@ class AuditTrailTest {
         trail.tick();
         trail.began(ANN, Footprint.NONE, Snapshot.EMPTY);
         assertThat(counts()).hasSize(101_000);
+    }
+
+    @Test
+    void warnsOfAFailedDiskButNotOfAStop() {
+        List<LogRecord> warnings = new ArrayList<>();
+        Logger log = Logger.getLogger(AuditTrail.class.getName());
+        log.setFilter(warning -> !warnings.add(warning));
+        try {
+            trail.record(read("T"));
+            answersLost = true;
+            cause = ErrorCode.CANCELLED;
+            trail.tick();
+            assertThat(warnings).isEmpty();
+            cause = ErrorCode.STORAGE_FAILURE;
+            trail.close();
+            assertThat(warnings).hasSize(1);
+        } finally {
+            log.setFilter(null);
+        }
     }
 
     private List<Long> counts() {
