@@ -123,7 +123,8 @@ public final class ServerProcess implements AutoCloseable {
         } catch (IOException failure) {
             throw new GranaryException(
                     ErrorCode.NOT_AUTHENTICATED,
-                    "Set %s to the password of admin; it is not in %s".formatted(PASSWORD_VARIABLE, passwordFile),
+                    "The password of admin is not in %s. Set %s to it, or to a new one"
+                            .formatted(passwordFile, PASSWORD_VARIABLE),
                     failure);
         }
     }
