@@ -224,6 +224,8 @@ class ClientCommandsTest {
         assertRefused(cli.run("sql", "-c", ROW), 2, "either --data DIR or --url URL");
         assertRefused(cli.run("serve"), 2, "no command 'serve'");
         assertRefused(cli.run("load", "--data", "mistyped", "t", "password"), 1, "no warehouse in mistyped");
+        assertRefused(cli.run("stage", "list", "--data", "mistyped"), 1, "no warehouse in mistyped");
+        assertRefused(cli.run("standby", "status", "--data", "mistyped"), 1, "no warehouse in mistyped");
         assertThat(cli.folder().resolve("mistyped")).doesNotExist();
         assertRefused(
                 cli.run("server", "--data", "d", "--port", url.replaceAll(".*:", "")), 1, "Cannot listen on port");

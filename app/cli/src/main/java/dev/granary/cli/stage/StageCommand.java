@@ -76,6 +76,9 @@ public final class StageCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         requireUsage();
+        if (action != Action.PUT) {
+            target.requireWarehouse();
+        }
         try (Cleanup cleanup = new Cleanup()) {
             StagingClient staging = new StagingClient(target.connect(Objects.requireNonNull(spec), cleanup));
             switch (action) {

@@ -28,6 +28,7 @@ abstract class SiteCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        target.requireWarehouse();
         try (Cleanup cleanup = new Cleanup()) {
             StatusText.print(run(target.connect(Objects.requireNonNull(spec), cleanup)));
             return 0;
