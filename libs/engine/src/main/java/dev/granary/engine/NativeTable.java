@@ -41,6 +41,9 @@ public final class NativeTable {
     /** Small segments are sorted together up to this many rows, which saves statements. */
     private static final long SORTED_ROWS = 1_000_000;
 
+    /** Each checkpoint ends a row group, so fewer rows than this wait for the next. */
+    private static final long CHECKPOINTED_ROWS = 10_000;
+
     /** Raise it when a file's tables, or the meaning of their columns, change. Files of another format are not used. */
     private static final int FORMAT = 2;
 
@@ -96,8 +99,24 @@ public final class NativeTable {
     /** Writes every change to the file, which then stays as it is until the next. */
     public State checkpoint() {
         try (EngineSession session = engine.session(new Cancellation())) {
-            session.update("CHECKPOINT " + database);
+            withoutVacuum(session, () -> session.update("CHECKPOINT " + database));
             return new State(FORMAT, engineVersion(session), codes.usable());
+        }
+    }
+
+    /**
+     * A checkpoint of DuckDB 1.5 that vacuums deleted rows lowers the table's length before it swaps in the new row
+     * groups, and a scan that starts in between misses the last rows. No checkpoint, not even one that a commit starts,
+     * vacuums while a transaction is open from before the last commit.
+     */
+    private void withoutVacuum(EngineSession session, Runnable write) {
+        String touch = "SELECT 1 FROM " + table + " LIMIT 0";
+        try (EngineSession older = engine.session(new Cancellation())) {
+            older.update("BEGIN");
+            older.list(touch, row -> true);
+            // Once read to its end, this commits, though it writes nothing.
+            session.list(touch, row -> true);
+            write.run();
         }
     }
 
@@ -118,7 +137,7 @@ public final class NativeTable {
     }
 
     /**
-     * Adds segments, in their order and numbered upwards, in one transaction; then compresses them.
+     * Adds segments, in their order and numbered upwards, in one transaction; then compresses them, unless they are small.
      *
      * @param dimensions gives the query for the rows of each of the arrangement's, the first time
      */
@@ -133,12 +152,17 @@ public final class NativeTable {
                 create(session);
                 codes.create(session, dimensions);
             }
-            if (arrangement.equals(Arrangement.NONE)) {
-                session.update("INSERT INTO " + table + " " + numberedRows(source, segments, firstNumber));
-            } else {
-                appendInOrder(session, source, segments, firstNumber);
-            }
-            session.update("CHECKPOINT " + database);
+            withoutVacuum(session, () -> {
+                if (arrangement.equals(Arrangement.NONE)) {
+                    session.update("INSERT INTO " + table + " " + numberedRows(source, segments, firstNumber));
+                } else {
+                    appendInOrder(session, source, segments, firstNumber);
+                }
+                if (firstNumber == 0
+                        || segments.stream().mapToLong(SegmentFile::rows).sum() >= CHECKPOINTED_ROWS) {
+                    session.update("CHECKPOINT " + database);
+                }
+            });
         }
     }
 
@@ -212,15 +236,17 @@ public final class NativeTable {
     public void delete(Map<Integer, DeletionVector> rows, Cancellation cancellation) {
         try (EngineSession session = engine.session(cancellation);
                 DeletedRows.Lookup lookup = engine.deletedRows()) {
-            rows.forEach((number, vector) ->
-                    session.update("DELETE FROM %s WHERE segment_number = %d AND %s BETWEEN %d AND %d AND %s"
-                            .formatted(
-                                    table,
-                                    number,
-                                    POSITION,
-                                    vector.first(),
-                                    vector.last(),
-                                    lookup.condition(Map.of(0, vector), "0", POSITION))));
+            withoutVacuum(
+                    session,
+                    () -> rows.forEach((number, vector) ->
+                            session.update("DELETE FROM %s WHERE segment_number = %d AND %s BETWEEN %d AND %d AND %s"
+                                    .formatted(
+                                            table,
+                                            number,
+                                            POSITION,
+                                            vector.first(),
+                                            vector.last(),
+                                            lookup.condition(Map.of(0, vector), "0", POSITION)))));
         }
     }
 
